@@ -1,0 +1,47 @@
+"""Design liquid crystals: screen molecules, formulate colours, read textures."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Each verb is imported on first use, so that colour work never pays for RDKit.
+_HOMES = {
+    "InputError": "errors",
+    "Workers": "parallel",
+    "get_data": "files.downloads",
+    "screen": "screening.screen",
+    "train": "screening.training",
+    "descriptors": "screening.descriptor_table",
+    "compare": "screening.comparison",
+    "series": "screening.series",
+    "design_modify": "screening.modify",
+    "design_library": "screening.library",
+    "color": "formulation.prediction",
+    "color_target": "formulation.recipes",
+    "mixture_fit": "formulation.fitting",
+    "mixture_predict": "formulation.prediction",
+    "mixture_map": "formulation.ternary",
+    "mixture_plan": "formulation.plans",
+    "mixture_peaks": "formulation.spectra",
+    "mixture_eutectic": "formulation.eutectic",
+    "texture_features": "textures.features",
+    "texture_transitions": "textures.transitions",
+    "texture_train": "textures.training",
+    "texture_predict": "textures.prediction",
+    "texture_explain": "textures.explain",
+    "texture_map": "textures.explain",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "ordinal":
+        return import_module("lcdesign.ordinal")
+    if name in _HOMES:
+        return getattr(import_module(f"lcdesign.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'lcdesign' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "ordinal"]

@@ -1,0 +1,36 @@
+"""The one exception that users are meant to see, and helpers that word it."""
+
+from collections.abc import Collection, Sequence
+from importlib import import_module
+from typing import Any
+
+
+class InputError(ValueError):
+    """Something the user can mend. The command line prints its message and no traceback."""
+
+
+def choose(value: str, options: Collection[str], what: str) -> str:
+    """The option that `value` names, whatever its letter case."""
+    if value in options:
+        return value
+    for option in options:
+        if option.casefold() == value.strip().casefold():
+            return option
+    raise InputError(f"unknown {what} {value!r}; choose from {', '.join(options)}")
+
+
+def refuse_rows(problems: Sequence[str]) -> None:
+    """Raise one error that lists every problem, so that a file is mended in one pass."""
+    if len(problems) == 1:
+        raise InputError(problems[0])
+    if problems:
+        raise InputError("\n  ".join([f"{len(problems)} problems in the input:", *problems]))
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f'this needs the {extra} extra; in the lcdesign folder, run: pip install ".[{extra}]"'
+        ) from error

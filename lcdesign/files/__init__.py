@@ -1,0 +1,1 @@
+"""Tables in and out, atomic writes, model files and downloads."""

@@ -1,0 +1,97 @@
+"""Public data: fetched only on request, at a pinned commit, into the user's cache."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+import platformdirs
+
+from lcdesign.errors import InputError
+from lcdesign.files.atomic import replacing
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    address: str
+    commit: str
+    licence: str
+    citation: str
+    sha256: dict[str, str]
+
+    @property
+    def folder(self) -> Path:
+        return cache_folder() / self.name
+
+    @property
+    def is_cached(self) -> bool:
+        return all(self._is_intact(name, self.folder / name) for name in self.sha256)
+
+    def path(self, name: str) -> Path:
+        if not self._is_intact(name, self.folder / name):
+            raise InputError(f"this needs the {self.name} data; run: lcdesign data get")
+        return self.folder / name
+
+    def download(self) -> None:
+        import pooch
+
+        pooch.get_logger().setLevel("ERROR")
+        for name, digest in self.sha256.items():
+            address = self.address.format(commit=self.commit) + name
+            try:
+                pooch.retrieve(address, f"sha256:{digest}", name, self.folder)
+            except OSError as error:
+                raise InputError(
+                    f"cannot fetch {address} ({type(error).__name__}); with a copy at hand, use --from DIR"
+                ) from error
+            except ValueError as error:
+                raise InputError(f"{address} does not match its checksum, and was not kept") from error
+
+    def copy_from(self, folder: Path) -> bool:
+        """Take the files from a folder or one below it. False if it has none of them."""
+        found = {name: [*folder.glob(name), *folder.glob(f"*/{name}")] for name in self.sha256}
+        if not any(found.values()):
+            return False
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for name, paths in found.items():
+            if not paths:
+                raise InputError(f"{folder} lacks {name}")
+            if not self._is_intact(name, paths[0]):
+                raise InputError(f"{paths[0]} does not match the checksum of commit {self.commit[:7]}")
+            with replacing(self.folder / name) as draft:
+                draft.write_bytes(paths[0].read_bytes())
+        return True
+
+    def _is_intact(self, name: str, path: Path) -> bool:
+        return os.access(path, os.R_OK) and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256[name]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LCDESIGN_CACHE") or platformdirs.user_cache_dir("lcdesign"))
+
+
+@cache
+def sources() -> dict[str, Source]:
+    manifest = json.loads(Path(__file__).with_name("sources.json").read_text(encoding="utf-8"))
+    return {name: Source(name, **entry) for name, entry in manifest.items()}
+
+
+def get_data(folder: str | Path | None = None) -> pd.DataFrame:
+    """Download the public data, or take it from `folder`, and list what is now in the cache."""
+    if folder is None:
+        for source in sources().values():
+            source.download()
+    elif not sum(source.copy_from(Path(folder)) for source in sources().values()):
+        raise InputError(f"{folder} holds none of the data files, such as Train_LC_nonLC_2025.csv")
+    return list_data()
+
+
+def list_data() -> pd.DataFrame:
+    return pd.DataFrame(
+        {"name": s.name, "cached": s.is_cached, "licence": s.licence, "citation": s.citation, "folder": str(s.folder)}
+        for s in sources().values()
+    )

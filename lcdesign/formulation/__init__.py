@@ -1,0 +1,1 @@
+"""Blends: mixture models, colour, recipes, plans, spectra and eutectics."""

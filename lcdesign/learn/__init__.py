@@ -1,0 +1,1 @@
+"""Predictors, estimators, selectors, validation and intervals. Nothing here knows chemistry."""

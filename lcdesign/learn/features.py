@@ -1,0 +1,69 @@
+"""What a featuriser hands to a predictor: a dense matrix, and bags of counted codes."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from lcdesign.files.modelfile import stored
+
+
+@stored("counts")
+@dataclass(frozen=True)
+class Counts:
+    """Sparse rows of counts in unary: a code seen three times is three items, so that overlap is a dot product."""
+
+    items: np.ndarray  # row after row
+    sizes: np.ndarray
+
+    @classmethod
+    def tally(cls, rows: np.ndarray, codes: np.ndarray, n_rows: int) -> Self:
+        """From one (row, 32-bit code) pair per occurrence."""
+        keys = np.sort(rows.astype(np.uint64) << np.uint64(32) | codes)
+        position = np.arange(len(keys))
+        is_first = np.ones(len(keys), dtype=bool)
+        is_first[1:] = keys[1:] != keys[:-1]
+        repeat = position - np.maximum.accumulate(position * is_first)
+        return cls(keys << np.uint64(32) | repeat.astype(np.uint64), np.bincount(rows, minlength=n_rows))
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.sizes)), self.sizes)
+
+    def take(self, index: np.ndarray) -> "Counts":
+        sizes = self.sizes[index]
+        shift = (np.cumsum(self.sizes) - self.sizes)[index] - (np.cumsum(sizes) - sizes)
+        return Counts(self.items[np.arange(sizes.sum()) + np.repeat(shift, sizes)], sizes)
+
+    @cached_property
+    def _incidence(self) -> tuple[np.ndarray, np.ndarray]:
+        vocabulary, columns = np.unique(self.items, return_inverse=True)
+        matrix = np.zeros((len(vocabulary), len(self.sizes)), dtype=np.uint8)
+        matrix[columns, self.rows] = 1
+        return vocabulary, matrix
+
+    def overlap(self, references: "Counts") -> np.ndarray:
+        """Σ min(a, b) for each pair of rows. Whole numbers, so exact in single precision."""
+        vocabulary, matrix = references._incidence
+        if not len(vocabulary):
+            return np.zeros((len(self.sizes), len(references.sizes)), dtype=np.float32)
+        columns = np.minimum(np.searchsorted(vocabulary, self.items), len(vocabulary) - 1)
+        known = vocabulary[columns] == self.items
+        used = np.bincount(columns[known], minlength=len(vocabulary)) > 0
+        query = np.zeros((len(self.sizes), used.sum()), dtype=np.float32)
+        query[self.rows[known], (np.cumsum(used) - 1)[columns[known]]] = 1
+        return query @ matrix[used].astype(np.float32)
+
+
+@stored("features")
+@dataclass(frozen=True)
+class Features:
+    dense: np.ndarray
+    counts: dict[str, Counts] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def take(self, index: np.ndarray) -> "Features":
+        return Features(self.dense[index], {name: counts.take(index) for name, counts in self.counts.items()})

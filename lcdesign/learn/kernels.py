@@ -1,0 +1,113 @@
+"""Kernels, and the frozen predictor of a Gaussian process."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+
+import numpy as np
+
+from lcdesign.files.modelfile import stored
+from lcdesign.learn.features import Features
+
+
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    squares = a @ (-2 * b.T)
+    squares += (a * a).sum(axis=1)[:, None]
+    squares += (b * b).sum(axis=1)
+    return np.maximum(squares, 0, out=squares)
+
+
+class Pairs:
+    """Two sets of rows. Remembers their overlaps, which several kernel terms share."""
+
+    def __init__(self, left: Features, right: Features) -> None:
+        self.left, self.right = left, right
+        self._overlaps: dict[str, np.ndarray] = {}
+        self._similarities: dict[str, np.ndarray] = {}
+
+    def min_max(self, bags: str) -> np.ndarray:
+        """Σ min / Σ max over the named bags, such as `core+sides`. Two empty rows are alike."""
+        if bags not in self._similarities:
+            names = bags.split("+")
+            for name in set(names) - set(self._overlaps):
+                self._overlaps[name] = self.left.counts[name].overlap(self.right.counts[name])
+            shared = reduce(np.add, (self._overlaps[name] for name in names)) + np.float32(1)
+            left, right = (sum(f.counts[name].sizes for name in names) + 1 for f in (self.left, self.right))
+            self._similarities[bags] = shared / (np.add.outer(left, right, dtype=np.float32) - shared)
+        return self._similarities[bags]
+
+
+@stored("kernel term")
+@dataclass(frozen=True)
+class Term:
+    """variance × the min-max similarity of each bag × a Matérn or linear kernel on scaled columns."""
+
+    variance: float
+    bags: list[str]
+    columns: np.ndarray
+    scales: np.ndarray
+    linear: bool = False
+
+    def scaled(self, features: Features) -> np.ndarray:
+        return features.dense[:, self.columns] * self.scales
+
+    def weight(self, pairs: Pairs) -> np.ndarray | float:
+        return reduce(np.multiply, (pairs.min_max(bags) for bags in self.bags), np.float64(self.variance))
+
+    def between(self, pairs: Pairs) -> np.ndarray | float:
+        if not len(self.columns):
+            return self.weight(pairs)
+        left, right = self.scaled(pairs.left), self.scaled(pairs.right)
+        if self.linear:
+            return (left @ right.T) * self.weight(pairs)
+        reach = np.sqrt(squared_distances(left, right))
+        return (1 + reach) * np.exp(-reach) * self.weight(pairs)
+
+    def diagonal(self, features: Features) -> np.ndarray | float:
+        return self.variance * (self.scaled(features) ** 2).sum(axis=1) if self.linear else self.variance
+
+
+@stored("kernel")
+@dataclass(frozen=True)
+class KernelPredictor:
+    references: Features  # dense columns already standardised
+    centre: np.ndarray
+    spread: np.ndarray
+    terms: list[Term]
+    noise: np.ndarray  # variance of each reference
+    weights: np.ndarray
+    offset: float
+    unit: float
+
+    def standardised(self, features: Features) -> Features:
+        # Beyond a few standard deviations a linear term has nothing to go on, so it levels off.
+        dense = np.nan_to_num((features.dense - self.centre) / self.spread)
+        return Features(5 * np.tanh(dense / 5), features.counts)
+
+    def _kernel(self, left: Features, right: Features) -> np.ndarray:
+        pairs = Pairs(left, right)
+        total = np.zeros((len(left), len(right)))
+        for term in self.terms:
+            total += term.between(pairs)
+        return total
+
+    @cached_property
+    def _whitening(self) -> np.ndarray:
+        covariance = self._kernel(self.references, self.references) + np.diag(self.noise)
+        return np.linalg.inv(np.linalg.cholesky(covariance)).T
+
+    def predict(self, features: Features) -> np.ndarray:
+        return self.offset + self.unit * (self._kernel(self.standardised(features), self.references) @ self.weights)
+
+    def predict_with_deviation(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
+        rows = self.standardised(features)
+        kernel = self._kernel(rows, self.references)
+        explained = ((kernel @ self._whitening) ** 2).sum(axis=1)
+        variance = sum(term.diagonal(rows) for term in self.terms) - explained + np.median(self.noise)
+        return self.offset + self.unit * (kernel @ self.weights), self.unit * np.sqrt(variance)
+
+    def covariance(self, features: Features) -> np.ndarray:
+        """How the errors of these rows go together, scatter included."""
+        rows = self.standardised(features)
+        whitened = self._kernel(rows, self.references) @ self._whitening
+        scatter = np.median(self.noise) * np.eye(len(rows))
+        return self.unit**2 * (self._kernel(rows, rows) - whitened @ whitened.T + scatter)

@@ -1,0 +1,1 @@
+"""Structures: reading, standard form, anatomy, homologues, conformers and descriptors."""

@@ -1,0 +1,100 @@
+"""Stereo as mesogens are drawn: unmarked double bonds and 1,4-rings are extended (E and trans)."""
+
+from itertools import combinations
+
+from rdkit import Chem
+
+_OPEN_DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=!@[!D1]")
+_TOGETHER = (Chem.BondStereo.STEREOZ, Chem.BondStereo.STEREOCIS)
+_APART = (Chem.BondStereo.STEREOE, Chem.BondStereo.STEREOTRANS)
+_TETRAHEDRAL = (Chem.ChiralType.CHI_TETRAHEDRAL_CW, Chem.ChiralType.CHI_TETRAHEDRAL_CCW)
+
+
+def branch_size(mol: Chem.Mol, root: int, first: int) -> int:
+    """How many atoms hang on `root` through its neighbour `first`."""
+    seen, stack = {root, first}, [first]
+    while stack:
+        for neighbour in mol.GetAtomWithIdx(stack.pop()).GetNeighbors():
+            if neighbour.GetIdx() not in seen:
+                seen.add(neighbour.GetIdx())
+                stack.append(neighbour.GetIdx())
+    return len(seen) - 1
+
+
+def by_size(mol: Chem.Mol, atom: int, besides: tuple[int, ...]) -> list[int]:
+    """An atom's other neighbours, the one that carries most atoms first."""
+    others = [n for n in mol.GetAtomWithIdx(atom).GetNeighbors() if n.GetIdx() not in besides]
+    if len(others) > 1:
+        others.sort(key=lambda n: (-branch_size(mol, atom, n.GetIdx()), -n.GetAtomicNum(), -n.GetDegree()))
+    return [neighbour.GetIdx() for neighbour in others]
+
+
+def open_double_bonds(mol: Chem.Mol) -> tuple[tuple[int, int], ...]:
+    return mol.GetSubstructMatches(_OPEN_DOUBLE_BOND)
+
+
+def keep_only_z_marks(mol: Chem.Mol) -> list[tuple[int, int]]:
+    """Unmark extended double bonds, and return the kinked ones.
+
+    The backbone decides, not CIP priority, by which a straight α-cyanostilbene is Z.
+    """
+    kinked = []
+    for pair in open_double_bonds(mol):
+        bond = mol.GetBondBetweenAtoms(*pair)
+        stereo = bond.GetStereo()
+        if stereo not in _TOGETHER + _APART:
+            continue
+        together, ends = stereo in _TOGETHER, (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx())
+        for end, reference in zip(ends, bond.GetStereoAtoms()):
+            if mol.GetAtomWithIdx(end).GetDegree() > 2:
+                together ^= by_size(mol, end, ends)[0] != reference
+        if together:
+            kinked.append(pair)
+        else:
+            bond.SetStereo(Chem.BondStereo.STEREONONE)
+    return kinked
+
+
+def across_rings(mol: Chem.Mol) -> list[tuple[tuple[int, ...], int]]:
+    """Each unfused saturated ring with substituents on opposite atoms, and the first one's place in it."""
+    info = mol.GetRingInfo()
+    found = []
+    for index, ring in enumerate(info.AtomRings()):
+        if len(ring) in (4, 6) and not info.IsRingFused(index):
+            atoms = [mol.GetAtomWithIdx(atom) for atom in ring]
+            carries = [a.GetDegree() > 2 and a.GetTotalDegree() == 4 for a in atoms]
+            places = [i for i in range(len(ring) // 2) if carries[i] and carries[i + len(ring) // 2]]
+            if len(places) > 1:
+                places.sort(key=lambda i: -branch_size(mol, ring[i], by_size(mol, ring[i], ring)[0]))
+            found += [(ring, place) for place in places[:1]]
+    return found
+
+
+def is_cis(mol: Chem.Mol, ring: tuple[int, ...], place: int) -> bool | None:
+    """Whether the main substituents of two opposite atoms lie on one face; None if unmarked."""
+    faces = []
+    for index in (place, place + len(ring) // 2):
+        atom = mol.GetAtomWithIdx(ring[index])
+        if atom.GetChiralTag() not in _TETRAHEDRAL:
+            return None
+        # RDKit's tag refers to the order of an atom's bonds; count the swaps to a fixed order round the ring.
+        wanted = [ring[index - 1], ring[(index + 1) % len(ring)], *by_size(mol, ring[index], ring)]
+        order = [wanted.index(bond.GetOtherAtomIdx(ring[index])) for bond in atom.GetBonds()]
+        swaps = sum(a > b for a, b in combinations(order, 2))
+        faces.append((swaps + _TETRAHEDRAL.index(atom.GetChiralTag())) % 2)
+    return faces[0] == faces[1]
+
+
+def keep_only_cis_marks(mol: Chem.Mol, cis_is_trans: bool) -> list[int]:
+    """Unmark trans rings, and return one atom of each cis ring."""
+    cis = []
+    for ring, place in across_rings(mol):
+        found = is_cis(mol, ring, place)
+        if found:
+            cis.append(ring[place])
+        for index in (place, place + len(ring) // 2):
+            atom = mol.GetAtomWithIdx(ring[index])
+            true_centre = atom.HasProp("_CIPCode") and atom.GetProp("_CIPCode") in "RS"
+            if cis_is_trans if found else not true_centre:
+                atom.SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
+    return cis

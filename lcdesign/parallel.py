@@ -1,0 +1,187 @@
+"""One ordered, bounded map over chunks: local or on Dask, with optional checkpoints."""
+
+import hashlib
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from lcdesign import __version__
+from lcdesign.errors import InputError, import_extra
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_installed: Callable[[Any], Any]  # in a worker process, the function of the map that started it
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where chunks run: on `jobs` local cores (all by default), or on a Dask scheduler."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    checkpoint: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise InputError("jobs must be at least 1")
+
+
+LOCAL = Workers()
+
+
+@dataclass(frozen=True)
+class _Pool:
+    submit: Callable[[Any], Any]
+    slots: int
+    works_too: bool
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    stream = iter(items)
+    while batch := list(islice(stream, size)):
+        yield batch
+
+
+def map_chunks(function: Callable[[T], R], chunks: Iterable[T], workers: Workers = LOCAL) -> Iterator[R]:
+    """Yield `function(chunk)` in order, holding only a few chunks at a time."""
+    stream = iter(chunks)
+    head = list(islice(stream, 2))
+    checkpoints = _Checkpoints(Path(workers.checkpoint), function) if workers.checkpoint else None
+    pending: deque[tuple[Any, Path | None]] = deque()
+
+    def finish() -> R:
+        future, path = pending.popleft()
+        result = future.result()
+        if path and not path.exists():
+            _Checkpoints.save(path, result)
+        return result
+
+    with ExitStack() as stack:
+        if workers.scheduler:
+            pool = stack.enter_context(_dask_pool(function, workers.scheduler))
+        elif len(head) > 1 and workers.jobs != 1:
+            pool = stack.enter_context(_local_pool(function, workers.jobs))
+        else:
+            pool = _Pool(function, 0, works_too=True)
+        for chunk in chain(head, stream):
+            path = checkpoints.path(chunk) if checkpoints else None
+            if path and path.exists():
+                future = _done(pickle.loads(path.read_bytes()))
+            elif pool.works_too and sum(not f.done() for f, _ in pending) >= pool.slots:
+                with one_thread():
+                    future = _done(function(chunk))
+            else:
+                future = pool.submit(chunk)
+            pending.append((future, path))
+            while pending and (pending[0][0].done() or len(pending) > 2 * pool.slots + 4):
+                yield finish()
+        while pending:
+            yield finish()
+
+
+def one_thread() -> AbstractContextManager[Any]:
+    """Sums run in one order on one thread, so results do not depend on the number of cores."""
+    return threadpool_limits(1)
+
+
+def _done(result: R) -> Future[R]:
+    future: Future[R] = Future()
+    future.set_result(result)
+    return future
+
+
+def _install(function: bytes) -> None:
+    global _installed
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C, and stops us
+    parent = os.getppid()
+
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            threading.Event().wait(1)
+        os._exit(1)
+
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    _installed = pickle.loads(function)
+
+
+def _call_installed(chunk: Any) -> Any:
+    return _installed(chunk)
+
+
+@contextmanager
+def _local_pool(function: Callable[[Any], Any], jobs: int | None) -> Iterator[_Pool]:
+    """This process counts as a worker, which hides the others' start-up."""
+    from joblib.externals.loky import ProcessPoolExecutor, cpu_count
+
+    others = min(jobs or sys.maxsize, cpu_count()) - 1
+    if not others:
+        yield _Pool(function, 0, works_too=True)
+        return
+    executor = ProcessPoolExecutor(others, initializer=_install, initargs=(pickle.dumps(function),), env=_ONE_THREAD)
+    try:
+        yield _Pool(lambda chunk: executor.submit(_call_installed, chunk), 2 * others, works_too=True)
+    except BrokenExecutor as error:
+        raise InputError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def _call_pickled(function: bytes, chunk: Any) -> Any:
+    with one_thread():
+        return pickle.loads(function)(chunk)
+
+
+@contextmanager
+def _dask_pool(function: Callable[[Any], Any], address: str) -> Iterator[_Pool]:
+    distributed = import_extra("distributed", "cluster")
+    try:
+        client = distributed.Client(address, timeout=10, set_as_default=False)
+        client.wait_for_workers(1, timeout=60)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler with workers at {address}: {error}") from error
+    with client:
+        # A task, unlike scattered data, is made again when the worker that held it dies.
+        shared = client.submit(bytes, pickle.dumps(function))
+        slots = 2 * sum(client.nthreads().values())
+        try:
+            yield _Pool(lambda chunk: client.submit(_call_pickled, shared, chunk, pure=False), slots, works_too=False)
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            raise InputError(f"the Dask cluster lost the job: {error}") from error
+
+
+class _Checkpoints:
+    """Finished chunks, named by a hash of the work, so that another model or input never reuses them."""
+
+    def __init__(self, folder: Path, function: Callable[[Any], Any]) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder = folder
+        self.job = self._digest((__version__, function))
+
+    @staticmethod
+    def _digest(value: Any) -> str:
+        import joblib
+
+        return joblib.hash(value, hash_name="sha1")
+
+    def path(self, chunk: Any) -> Path:
+        return self.folder / f"{hashlib.sha256((self.job + self._digest(chunk)).encode()).hexdigest()[:32]}.chunk"
+
+    @staticmethod
+    def save(path: Path, result: Any) -> None:
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(pickle.dumps(result))
+        draft.replace(path)

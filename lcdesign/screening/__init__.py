@@ -1,0 +1,1 @@
+"""Models of molecules: train, screen, compare, series and design."""

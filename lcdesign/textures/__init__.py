@@ -1,0 +1,1 @@
+"""Micrographs: features, transitions, learners and explanations."""
