@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,10 +27,25 @@ def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([given.set_axis(names, axis=1), results.set_axis(given.index)], axis=1)
 
 
+def checked(frames: Iterable[pd.DataFrame], strict: bool = False) -> Iterator[pd.DataFrame]:
+    """Pass results on. Fails at the end if no row was good, or at the first bad row if `strict`."""
+    seen, any_good, first = 0, False, ""
+    for frame in frames:
+        bad = (frame["status"] == "error").to_numpy()
+        if bad.any() and not first:
+            first = f"record {seen + bad.argmax() + 1}: {frame['reason'].iloc[bad.argmax()]}"
+            if strict:
+                raise InputError(first)
+        seen, any_good = seen + len(frame), any_good or not bad.all()
+        yield frame
+    if first and not any_good:
+        raise InputError(first.removeprefix("record 1: ") if seen == 1 else f"no row is usable; {first}")
+
+
 def rows_of(frame: pd.DataFrame) -> list[list[Any]]:
     """Plain Python values, with None for every kind of missing one."""
     cells = frame.to_numpy(dtype=object, copy=True)
-    cells[frame.isna().to_numpy()] = None
+    cells[frame.isna().to_numpy(dtype=bool)] = None
     return cells.tolist()
 
 

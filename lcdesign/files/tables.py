@@ -4,8 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -73,6 +73,10 @@ class Table:
         context = [cell for row in self.rows[:_SAMPLE_ROWS] for cell in row]
         return np.array(to_numbers(self.text(column), context, column), dtype=float)
 
+    def celsius(self, column: str) -> np.ndarray:
+        """A column of temperatures, converted if its name says kelvin."""
+        return self.numbers(column) - 273.15 * bool(re.search(r"[\s_(\[/](K|kelvin)[)\]]?$", column, re.IGNORECASE))
+
     def non_numbers(self, column: str, allow_missing: bool = False) -> list[str]:
         return [
             f"row {number}: {column} is {f'{cell!r}, not a number' if cell else 'empty'}"
@@ -88,6 +92,13 @@ class Table:
         """Columns where most filled cells are numbers, so that one typo is reported and not ignored."""
         filled = {c: [cell for cell in self.text(c)[:_SAMPLE_ROWS] if not is_missing(cell)] for c in self.columns}
         return [column for column, cells in filled.items() if 2 * sum(map(is_number, cells)) > len(cells)]
+
+    def where(self, keep: Sequence[bool]) -> "Table":
+        return replace(self, rows=list(compress(self.rows, keep)), row_numbers=list(compress(self.row_numbers, keep)))
+
+    def with_column(self, column: str, cells: Sequence[str]) -> "Table":
+        index = self.columns.index(column)
+        return replace(self, rows=[[*row[:index], cell, *row[index + 1 :]] for row, cell in zip(self.rows, cells)])
 
     def frame(self) -> "pd.DataFrame":
         import pandas as pd

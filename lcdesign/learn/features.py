@@ -65,5 +65,10 @@ class Features:
     def __len__(self) -> int:
         return len(self.dense)
 
+    def joined(self, other: "Features") -> "Features":
+        pairs = {name: (counts, other.counts[name]) for name, counts in self.counts.items()}
+        counts = {name: Counts(np.r_[a.items, b.items], np.r_[a.sizes, b.sizes]) for name, (a, b) in pairs.items()}
+        return Features(np.r_[self.dense, other.dense[:, : self.dense.shape[1]]], counts)
+
     def take(self, index: np.ndarray) -> "Features":
         return Features(self.dense[index], {name: counts.take(index) for name, counts in self.counts.items()})

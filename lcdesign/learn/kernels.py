@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
@@ -83,7 +84,7 @@ class KernelPredictor:
         dense = np.nan_to_num((features.dense - self.centre) / self.spread)
         return Features(5 * np.tanh(dense / 5), features.counts)
 
-    def _kernel(self, left: Features, right: Features) -> np.ndarray:
+    def kernel(self, left: Features, right: Features) -> np.ndarray:
         pairs = Pairs(left, right)
         total = np.zeros((len(left), len(right)))
         for term in self.terms:
@@ -92,15 +93,15 @@ class KernelPredictor:
 
     @cached_property
     def _whitening(self) -> np.ndarray:
-        covariance = self._kernel(self.references, self.references) + np.diag(self.noise)
+        covariance = self.kernel(self.references, self.references) + np.diag(self.noise)
         return np.linalg.inv(np.linalg.cholesky(covariance)).T
 
     def predict(self, features: Features) -> np.ndarray:
-        return self.offset + self.unit * (self._kernel(self.standardised(features), self.references) @ self.weights)
+        return self.offset + self.unit * (self.kernel(self.standardised(features), self.references) @ self.weights)
 
     def predict_with_deviation(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         rows = self.standardised(features)
-        kernel = self._kernel(rows, self.references)
+        kernel = self.kernel(rows, self.references)
         explained = ((kernel @ self._whitening) ** 2).sum(axis=1)
         variance = sum(term.diagonal(rows) for term in self.terms) - explained + np.median(self.noise)
         return self.offset + self.unit * (kernel @ self.weights), self.unit * np.sqrt(variance)
@@ -108,6 +109,26 @@ class KernelPredictor:
     def covariance(self, features: Features) -> np.ndarray:
         """How the errors of these rows go together, scatter included."""
         rows = self.standardised(features)
-        whitened = self._kernel(rows, self.references) @ self._whitening
+        whitened = self.kernel(rows, self.references) @ self._whitening
         scatter = np.median(self.noise) * np.eye(len(rows))
-        return self.unit**2 * (self._kernel(rows, rows) - whitened @ whitened.T + scatter)
+        return self.unit**2 * (self.kernel(rows, rows) - whitened @ whitened.T + scatter)
+
+
+@stored("hedged kernel")
+@dataclass(frozen=True)
+class Hedged:
+    """A Gaussian process near its data. The less sure it is, the more it defers to a predictor that never extrapolates."""
+
+    process: KernelPredictor
+    cautious: Any
+    most_deferred: float
+    half_at: float  # the deviation, as a share of the data's, at which it defers half of that
+
+    def predict_with_deviation(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
+        bold, deviation = self.process.predict_with_deviation(features)
+        doubt = (deviation / self.process.unit) ** 2
+        share = self.most_deferred * doubt / (doubt + self.half_at**2)
+        return bold + share * (self.cautious.predict(features) - bold), deviation
+
+    def predict(self, features: Features) -> np.ndarray:
+        return self.predict_with_deviation(features)[0]

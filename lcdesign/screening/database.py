@@ -81,3 +81,11 @@ def _curate(paths: tuple) -> Database:
         "clearing points": int(table["clearing_c"].count()),
     }
     return Database(table, counts)
+
+
+def database_rows(five_ring_only: bool = False) -> pd.DataFrame:
+    """The database as a user would hand it to `train`."""
+    table = load_database().table
+    table = table[table["five_ring"] & table["lc"].notna()] if five_ring_only else table
+    labels = table["lc"].astype(object).mask(table["presumed"], "presumed")
+    return table.assign(lc=labels)[["smiles", "lc", "melting_c", "clearing_c"]]

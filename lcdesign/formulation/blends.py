@@ -1,0 +1,188 @@
+"""Blends as formulators write them: `20:25:55`, `CC=25,COC=20,CP=55`, or the columns of a table."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError
+from lcdesign.files.atomic import is_file
+from lcdesign.files.numbers import is_number, plain, to_number
+from lcdesign.files.tables import Table, find_column, name_key, read_table
+
+MAX_COMPONENTS = 10
+_ROUNDING = 0.021  # totals within this share of the usual one are taken for rounding
+_NAMED_PART = re.compile(r"([^=,;:]+?)\s*=\s*([^=]*?)(?:\s*[,;:\s]\s*(?=[^=,;:\d\s][^=,;:]*=|\d+[A-Za-z][^=,;:]*=)|$)")
+
+
+@dataclass(frozen=True)
+class Blends:
+    fractions: np.ndarray  # each row sums to 1; NaN for a bad row
+    given: pd.DataFrame | None = None  # the user's own columns
+    faults: dict[int, str] = field(default_factory=dict)
+    table: Table | None = None
+
+
+def component_index(name: str, components: Sequence[str]) -> int:
+    keys = [name_key(component) for component in components]
+    if name_key(name) not in keys:
+        raise InputError(f"unknown component {name.strip()!r}; the components are {', '.join(components)}")
+    return list(components).index(name) if name in components else keys.index(name_key(name))
+
+
+def named_parts(text: str, components: Sequence[str]) -> dict[int, str]:
+    """`CC=25, COC=20` as {1: "25", 0: "20"}."""
+    parts: dict[int, str] = {}
+    for name, value in _NAMED_PART.findall(text[:1000]):
+        index = component_index(name, components)
+        if index in parts:
+            raise InputError(f"{text!r} names {components[index]} twice")
+        parts[index] = value.strip(" ,;")
+    if not parts or text.count("=") != len(parts):
+        raise InputError(f"cannot read {text[:80]!r}; write it like {components[0]}=20,{components[1]}=25")
+    return parts
+
+
+def _split(text: str) -> list[str]:
+    return re.split(next((mark for mark in (":", "/", ";", ", ", ",") if mark in text), r"\s+"), text.strip())
+
+
+def parse_blend(blend: str | Mapping[str, float] | Sequence[float], components: Sequence[str]) -> np.ndarray:
+    if isinstance(blend, Mapping):
+        blend = ";".join(f"{name}={part}" for name, part in blend.items())
+    text = blend if isinstance(blend, str) else ":".join(map(str, blend))
+    if "=" in text:
+        named = named_parts(text, components)
+        if absent := [name for index, name in enumerate(components) if index not in named]:
+            raise InputError(f"{text!r} leaves out {' and '.join(absent)}; write {absent[0]}=0 if there is none")
+        words = [named[index] for index in range(len(components))]
+    else:
+        words = _split(text)
+    if len(words) != len(components):
+        count = f"{len(words)} part{'s' * (len(words) != 1)}"
+        raise InputError(f"{text[:80]!r} has {count}; a blend needs {len(components)}, as {':'.join(components)}")
+    parts = np.array([to_number(word) for word in words])
+    if np.isnan(parts).any():
+        raise InputError(f"{words[np.isnan(parts).argmax()].strip()!r} in {text[:80]!r} is not a number")
+    if fault := _fault(parts):
+        raise InputError(f"{text!r} {fault}")
+    return parts / parts.max() / (parts / parts.max()).sum()
+
+
+def _fault(parts: np.ndarray) -> str:
+    if not np.isfinite(parts).all():
+        return "has a part that is not a number"
+    return "has a negative part" if (parts < 0).any() else "" if parts.any() else "has only zeros"
+
+
+def normalised(parts: np.ndarray, same_totals: bool) -> tuple[np.ndarray, dict[int, str]]:
+    """Fractions, and what is wrong with each bad row. In a file, a total unlike the others' is a typing error."""
+    totals = parts @ np.ones(parts.shape[1])
+    bad = ~(np.isfinite(totals) & (totals > 0))
+    if not parts.min(initial=0) >= 0:
+        bad |= (parts < 0).any(axis=1)
+    faults = {int(row): _fault(parts[row]) or "is too large" for row in np.flatnonzero(bad)}
+    if same_totals and not bad.all():
+        usual = _usual_total(totals[~bad])
+        for row in np.flatnonzero(~bad & (np.abs(totals - usual) > _ROUNDING * usual)):
+            faults[int(row)] = f"sums to {plain(totals[row])}, where the others sum to {plain(usual)}"
+    totals[list(faults)] = np.nan
+    return (parts.T / totals).T, faults
+
+
+def _usual_total(totals: np.ndarray) -> float:
+    """The median, unless as many rows agree on 1 or 100."""
+    options = (1.0, 100.0, float(np.quantile(totals, 0.5, method="lower")))
+    return max(options, key=lambda total: np.count_nonzero(np.abs(totals - total) <= _ROUNDING * total))
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or (":" in cell and all(map(is_number, cell.split(":"))))
+
+
+def names_file(source: object) -> bool:
+    return isinstance(source, Path) or (
+        isinstance(source, str) and (is_file(source) or bool(re.search(r"\.[A-Za-z]{2,4}$", source)))
+    )
+
+
+def read_blends(source: Any, components: Sequence[str]) -> Blends:
+    """One blend, several, an array with a row for each, a DataFrame or a file."""
+    if names_file(source):
+        table = read_table(source, _is_value)
+        return _from_table(table, table.frame(), components)
+    if isinstance(source, pd.DataFrame):
+        columns = [find_column([str(name) for name in source.columns], name) for name in components]
+        if all(name in source and pd.api.types.is_numeric_dtype(source[name]) for name in columns):
+            fractions, faults = normalised(source[columns].to_numpy(float, na_value=np.nan), same_totals=True)
+            return Blends(fractions, source, faults)
+        return _from_table(read_table(source), source, components)
+    if isinstance(source, np.ndarray) and source.dtype.kind in "fiu":
+        if np.atleast_2d(source).shape[1:] != (len(components),):
+            raise InputError(f"the array needs one column for each of {', '.join(components)}")
+        fractions, faults = normalised(np.atleast_2d(source).astype(float, copy=False), same_totals=False)
+        return Blends(fractions, faults=faults)
+    items = [source] if isinstance(source, str | Mapping) else list(source)
+    if not items:
+        raise InputError(f"give a blend, as {':'.join(components)}")
+    return _from_written([items] if isinstance(items[0], int | float) else items, components)
+
+
+def _from_written(items: Sequence[Any], components: Sequence[str], table: Table | None = None, given: Any = None) -> Blends:
+    fractions, faults = np.full((len(items), len(components)), np.nan), {}
+    for row, item in enumerate(items):
+        try:
+            fractions[row] = parse_blend(item, components)
+        except InputError as error:
+            if len(items) == 1:
+                raise
+            faults[row] = str(error)
+    if given is None and all(isinstance(item, str) for item in items):
+        given = pd.DataFrame({"blend": items}, dtype=object)
+    return Blends(fractions, given, faults, table)
+
+
+def _from_table(table: Table, given: pd.DataFrame, components: Sequence[str]) -> Blends:
+    columns: list[Any] = [find_column(table.columns, name) for name in components]
+    if not all(columns):
+        written = [c for c in table.columns if any(_is_value(t) and ":" in t or "=" in t[1:] for t in table.text(c)[:20])]
+        if written:
+            return _from_written(table.text(written[0]), components, table, given)
+        if table.has_header or len(table.numeric_columns()) < len(components):
+            found = ", ".join(map(repr, table.columns[:12])) if table.has_header else "unnamed, and too few"
+            raise InputError(f"the table needs the columns {', '.join(components)}, or one of blends; its columns are {found}")
+        columns = table.numeric_columns()
+        columns = columns if len(columns) == len(components) else find_components(table, columns, len(components))
+    fractions, faults = normalised(np.array([table.numbers(column) for column in columns]).T, same_totals=True)
+    return Blends(fractions, given, {row: f"row {table.row_numbers[row]} {fault}" for row, fault in faults.items()}, table)
+
+
+def find_components(table: Table, candidates: Sequence[str], count: int | None = None) -> list[str]:
+    """The columns that sum to the same total in most rows, best of all to 1 or 100."""
+    if len(candidates) > 14:
+        raise InputError("too many columns of numbers to tell which are the components; name them with --components")
+    values = np.nan_to_num(np.array([table.numbers(column)[:500] for column in candidates]))
+
+    def merit(subset: tuple[int, ...]) -> tuple[bool, bool, float, int]:
+        totals = values[list(subset)].sum(axis=0)
+        usual = _usual_total(totals)
+        off = np.abs(totals - usual) / (usual if usual > 0 else 1e-300)
+        steady = bool((off <= _ROUNDING).mean() > 0.6 and np.ptp(values[list(subset)], axis=1).any())
+        return steady, steady and usual in (1, 100), -round(float(off.clip(0, 0.05).mean()), 6), len(subset)
+
+    sizes = [count] if count else range(2, min(len(candidates), MAX_COMPONENTS) + 1)
+    best = max((s for size in sizes for s in combinations(range(len(candidates)), size)), key=merit, default=None)
+    if best is None or not merit(best)[0]:
+        raise InputError(
+            f"no 2 to {MAX_COMPONENTS} columns sum to the same total in each row; name the components with --components"
+        )
+    return [candidates[index] for index in best]
+
+
+def blend_text(fractions: np.ndarray) -> str:
+    return ":".join(plain(round(100 * fraction, 2)) for fraction in fractions)

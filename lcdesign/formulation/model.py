@@ -1,0 +1,121 @@
+"""A saved mixture model: its fits, the one chosen, and the region where they hold."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError
+from lcdesign.files.atomic import is_file
+from lcdesign.files.modelfile import Saveable, stored
+from lcdesign.formulation.region import INSIDE, OTHER_PROCESS, Region
+from lcdesign.formulation.scheffe import Scheffe
+from lcdesign.learn.features import Features
+from lcdesign.learn.intervals import Conformal
+
+TRANSFORMS = ("none", "log", "reciprocal")
+SHIPPED = "cholesteric"
+
+
+def transformed(values: np.ndarray, transform: str) -> np.ndarray:
+    return np.log(values) if transform == "log" else 1 / values if transform == "reciprocal" else values
+
+
+def untransformed(values: np.ndarray, transform: str) -> np.ndarray:
+    if transform == "reciprocal":  # it passes through infinity, where a cholesteric's helix unwinds
+        return 1 / np.where(values > 1e-12, values, np.nan)
+    return np.exp(np.minimum(values, 700)) if transform == "log" else values
+
+
+def value_and_scale(predictor: Any, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(predictor, Scheffe):
+        return predictor.predict_with_scale(inputs)
+    return predictor.predict(Features(inputs)), np.ones(len(inputs))
+
+
+@stored("mixture fit")
+@dataclass(frozen=True)
+class Fit:
+    predictor: Any
+    transform: str
+    conformal: Conformal | None
+    labels: list[str]  # the classes of a classification tree; otherwise empty
+    statistics: dict[str, Any]
+
+    def estimate(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The value and its 90% interval; for classes, the index of the label."""
+        value, scale = value_and_scale(self.predictor, inputs)
+        if self.labels:
+            value = value.argmax(axis=1).astype(float)
+        half_width = self.conformal.half_width(scale) if self.conformal else np.full(len(value), np.nan)
+        half_width = -half_width if self.transform == "reciprocal" else half_width
+        value, low, high = (untransformed(v, self.transform) for v in (value, value - half_width, value + half_width))
+        return value, low, high
+
+
+@stored("mixture model")
+@dataclass(frozen=True)
+class MixtureModel(Saveable):
+    shipped: ClassVar = (SHIPPED,)
+
+    components: list[str]
+    response: str
+    process: str | None
+    process_range: list[float]
+    response_range: list[float]
+    region: Region
+    fits: dict[str, Fit]
+    chosen: str
+    card: dict[str, Any]
+    swatches: np.ndarray | None = None
+
+    @classmethod
+    def named(cls, source: "str | Path | Self") -> Self:
+        """A saved model, or one of the shipped model's fits by name."""
+        if not isinstance(source, str) or is_file(source):
+            return cls.load(source)
+        shipped = cls.load(SHIPPED)
+        name = {"default": shipped.chosen, SHIPPED: shipped.chosen}.get(source.lower(), source.lower())
+        if name not in shipped.fits:
+            raise InputError(f"no model file {source!r}; the shipped models are default, {', '.join(shipped.fits)}")
+        return replace(shipped, chosen=name)
+
+    @property
+    def fit(self) -> Fit:
+        return self.fits[self.chosen]
+
+    @property
+    def report(self) -> pd.DataFrame:
+        """Every model that was tried, with whole blends left out."""
+        return pd.DataFrame(self.card["validation"])
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        return pd.DataFrame(self.fit.statistics.get("coefficients"))
+
+    @property
+    def anova(self) -> pd.DataFrame:
+        return pd.DataFrame(self.fit.statistics.get("anova"))
+
+    def check(self) -> None:
+        inputs = self.inputs(self.region.measured[:1], self.process_range[0] if self.process else None)
+        self.locate(inputs)
+        self.fit.estimate(inputs)
+
+    def inputs(self, fractions: np.ndarray, process: Any) -> np.ndarray:
+        if self.process is None:
+            if process is not None:
+                raise InputError("this model has no process variable, so --at does not apply")
+            return fractions
+        if process is None:
+            raise InputError(f"this model depends on {self.process}; give it with --at, or as a column")
+        return np.c_[fractions, np.broadcast_to(process, len(fractions))]
+
+    def locate(self, inputs: np.ndarray) -> np.ndarray:
+        places = self.region.locate(inputs[:, : len(self.components)])
+        if self.process:
+            low, high = self.process_range
+            places[(places == INSIDE) & ~((inputs[:, -1] >= low) & (inputs[:, -1] <= high))] = OTHER_PROCESS
+        return places

@@ -1,0 +1,163 @@
+"""`lcdesign.color` and `lcdesign.mixture_predict`."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError
+from lcdesign.files.atomic import is_file
+from lcdesign.files.records import beside_input, checked
+from lcdesign.files.tables import find_column, read_table
+from lcdesign.formulation import colour
+from lcdesign.formulation.blends import Blends, read_blends
+from lcdesign.formulation.model import SHIPPED, MixtureModel
+from lcdesign.formulation.region import INSIDE
+
+ModelSource = str | Path | MixtureModel
+_BLOCK = 8192  # blends at a time, so that every step stays in the processor's cache
+_SPANS = [colour.span_name(low, high) for low in range(len(colour.NAMES)) for high in range(len(colour.NAMES))]
+_COLOURS = list(dict.fromkeys([*_SPANS, colour.OUT_OF_RANGE, colour.UNKNOWN]))
+_SPAN_CODES = np.array([_COLOURS.index(span) for span in _SPANS], dtype=np.int8)
+
+
+def color(
+    blends: Any,
+    model: ModelSource | Sequence[ModelSource] = "default",
+    *,
+    angle: float = 0.0,
+    at: float | None = None,
+    refractive_index: float = colour.REFRACTIVE_INDEX,
+    strict: bool = False,
+) -> pd.DataFrame:
+    """The colour of blends such as "20:25:55", of an array's rows, or of a file or DataFrame.
+
+    Outside the measured region the colour is "unknown". Several models, or "all", give a row for each.
+    """
+    factor = colour.oblique_factor(angle, refractive_index)
+    if isinstance(model, str) and not is_file(model):
+        model = list(MixtureModel.load(SHIPPED).fits) if model.lower() == "all" else [m.strip() for m in model.split(",")]
+    sources = list(model) if isinstance(model, list | tuple) else [model]
+    frames = []
+    for source in sources:
+        loaded = MixtureModel.named(source)  # type: ignore[arg-type]
+        read = read_blends(blends, loaded.components)
+        columns, places = colour_columns(loaded, _inputs(loaded, read, at), factor, refractive_index)
+        label = loaded.chosen if isinstance(source, MixtureModel) else str(source)
+        frames.append(_rows(loaded, read, ({"model": label} if len(sources) > 1 else {}) | columns, places, strict))
+    if len(frames) == 1:
+        return frames[0]
+    return pd.concat([frame.reset_index(drop=True) for frame in frames]).sort_index(kind="stable").reset_index(drop=True)
+
+
+def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None, strict: bool = False) -> pd.DataFrame:
+    """A mixture model's response with its 90% interval. Outside the measured region `in_domain` is false."""
+    loaded = MixtureModel.named(model)
+    read = read_blends(blends, loaded.components)
+    inputs = _inputs(loaded, read, at)
+    estimates, places = estimate(loaded, inputs, inside_only=False)
+    columns = {loaded.process: inputs[:, -1]} if loaded.process else {}
+    if loaded.fit.labels:
+        columns[loaded.response] = _categories(estimates[0], loaded.fit.labels)
+    else:
+        digits = 4 - int(np.log10(np.ptp(loaded.response_range)) // 1)
+        columns |= {loaded.response + end: row.round(digits) for end, row in zip(("", "_lo", "_hi"), estimates)}
+    return _rows(loaded, read, columns, places, strict)
+
+
+def estimate(model: MixtureModel, inputs: np.ndarray, inside_only: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of values, lower and upper bounds; and each blend's place in the region."""
+    estimates, places = np.full((3, len(inputs)), np.nan), np.empty(len(inputs), dtype=np.int8)
+    for start in range(0, len(inputs), _BLOCK):
+        block = inputs[start : start + _BLOCK]
+        places[start : start + _BLOCK] = place = model.locate(block)
+        rows = np.flatnonzero(place == INSIDE if inside_only else ~np.isnan(block).any(axis=1))
+        for whole, part in zip(estimates, model.fit.estimate(block.take(rows, axis=0))):
+            whole[start + rows] = part
+    return estimates, places
+
+
+def is_colour_model(model: MixtureModel) -> bool:
+    return set(model.fit.labels) <= set(colour.CLASSES) if model.fit.labels else model.card["is_wavelength"]
+
+
+def colour_columns(
+    model: MixtureModel, inputs: np.ndarray, factor: float = 1.0, refractive_index: float = colour.REFRACTIVE_INDEX
+) -> tuple[dict[str, Any], np.ndarray]:
+    if not is_colour_model(model):
+        raise InputError(f"this model predicts {model.response}, not a wavelength in nm; use lcdesign mixture predict")
+    estimates, places = estimate(model, inputs)
+    rows = np.flatnonzero(~np.isnan(estimates[0]))
+    inside = estimates.take(rows, axis=1)
+    names = np.full(len(inputs), _COLOURS.index(colour.UNKNOWN), dtype=np.int8)
+    swatches, pitch = np.full(len(inputs), -1, dtype=np.int16), np.full(len(inputs), np.nan)
+    codes, hexes = swatch_codes()
+    if labels := model.fit.labels:
+        if factor != 1:
+            raise InputError("a class tree gives no wavelength, so it cannot follow the viewing angle")
+        shown = np.array([colour.typical_nm(label) if label in colour.VISIBLE else 0 for label in labels])
+        names[rows] = np.array([_COLOURS.index(label) for label in labels])[inside[0].astype(int)]
+        swatches[rows] = codes[colour.whole_nm(shown)][inside[0].astype(int)]
+        estimates[:] = np.nan
+    else:
+        pitch[rows] = (inside[0] / refractive_index).round(1)
+        seen = (inside * factor).round(1)
+        for whole, part in zip(estimates, seen):
+            whole[rows] = part
+        low, high = colour.band(np.fmin(seen[1], seen[0])), colour.band(np.fmax(seen[2], seen[0]))
+        names[rows], swatches[rows] = _SPAN_CODES[low * len(colour.NAMES) + high], codes[colour.whole_nm(seen[0])]
+    return {
+        **dict(zip(("wavelength_nm", "wavelength_nm_lo", "wavelength_nm_hi"), estimates)),
+        "color": _categories(names, _COLOURS),
+        "hex": _categories(swatches, hexes),
+        "pitch_nm": pitch,
+    }, places
+
+
+@cache
+def swatch_codes() -> tuple[np.ndarray, list[str]]:
+    """For each whole nm, an index into the distinct hex colours; −1 where the eye sees nothing."""
+    table = MixtureModel.load(SHIPPED).swatches
+    assert table is not None
+    index: dict[str, int] = {}
+    visible = [index.setdefault(f"#{bytes(rgb).hex()}", len(index)) for rgb in table]
+    return np.array([-1] * colour.EDGES_NM[0] + visible + [-1], dtype=np.int16), list(index)
+
+
+def _categories(codes: np.ndarray, labels: Sequence[str]) -> pd.Categorical:
+    codes = np.nan_to_num(codes, nan=-1).astype(int) if codes.dtype.kind == "f" else codes
+    return pd.Categorical.from_codes(codes, labels, validate=False)
+
+
+def _inputs(model: MixtureModel, blends: Blends, at: Any) -> np.ndarray:
+    if model.process and at is None and blends.given is not None:
+        table = blends.table or read_table(blends.given)
+        if column := find_column(table.columns, model.process):
+            at = table.numbers(column)
+            blends.faults.update({int(row): f"{column} is not a number" for row in np.flatnonzero(np.isnan(at))})
+    return model.inputs(blends.fractions, at)
+
+
+def _rows(model: MixtureModel, blends: Blends, columns: dict[str, Any], places: np.ndarray, strict: bool) -> pd.DataFrame:
+    reasons = [
+        "",
+        "outside the measured region",
+        f"nearer to a blend that showed no {'colour' if is_colour_model(model) else model.response} than to one that did",
+        f"{model.process} is outside its measured range",
+        *dict.fromkeys(blends.faults.values()),
+    ]
+    code_of = {reason: code for code, reason in enumerate(reasons)}
+    codes, is_bad = places.astype(np.int32), np.zeros(len(places), dtype=np.int8)
+    codes[list(blends.faults)], is_bad[list(blends.faults)] = [code_of[f] for f in blends.faults.values()], 1
+    percentages = blends.fractions.T * 100
+    frame = pd.DataFrame(
+        dict(zip(model.components, percentages.round(4, out=percentages)))
+        | columns
+        | {"in_domain": places == INSIDE, "status": _categories(is_bad, ["ok", "error"]), "reason": _categories(codes, reasons)},
+        copy=False,
+    )
+    frame = frame if blends.given is None else beside_input(blends.given, frame)
+    return next(checked([frame], strict=True)) if strict else frame

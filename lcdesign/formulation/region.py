@@ -1,0 +1,63 @@
+"""The measured region: inside the hull of the measured blends, and no nearer to one that showed nothing."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lcdesign.files.modelfile import stored
+
+INSIDE, UNMEASURED, NEAR_BLANK, OTHER_PROCESS = range(4)
+_SLACK = 0.001  # so that a measured blend, as printed, is inside
+_MAX_FACET_COMPONENTS = 6  # beyond this a hull has too many facets to list
+
+
+@stored("measured region")
+@dataclass(frozen=True)
+class Region:
+    measured: np.ndarray
+    blank: np.ndarray
+    limiting: np.ndarray  # which blanks contradict the model, and so limit it
+    facets: np.ndarray | None  # a blend is inside where facets @ fractions ≤ 0
+
+    @classmethod
+    def around(cls, measured: np.ndarray, blank: np.ndarray, limiting: np.ndarray) -> Self:
+        from scipy.spatial import ConvexHull, QhullError
+
+        facets = None
+        if 3 <= measured.shape[1] <= _MAX_FACET_COMPONENTS:
+            try:
+                planes = np.unique(ConvexHull(measured[:, :-1]).equations.round(12), axis=0)
+                facets = np.c_[planes[:, :-1], np.zeros(len(planes))] + planes[:, -1:]
+            except QhullError:  # the blends lie in a plane of their own
+                pass
+        return cls(measured, blank, limiting, facets)
+
+    def locate(self, fractions: np.ndarray) -> np.ndarray:
+        inside = self._in_hull(fractions)
+        places = np.where(inside, INSIDE, UNMEASURED)
+        if self.limiting.any():
+            rows = np.flatnonzero(inside)
+            points = np.r_[self.measured, self.blank[self.limiting]]
+            nearness = points @ fractions.T[:, rows] - 0.5 * (points**2).sum(axis=1, keepdims=True)
+            nearer = nearness[len(self.measured) :].max(axis=0) > nearness[: len(self.measured)].max(axis=0) + 1e-12
+            places[rows[nearer]] = NEAR_BLANK
+        return places
+
+    def _in_hull(self, fractions: np.ndarray) -> np.ndarray:
+        if self.facets is not None:
+            return (self.facets @ fractions.T).max(axis=0) <= _SLACK
+        low, high = self.measured.min(axis=0) - _SLACK, self.measured.max(axis=0) + _SLACK
+        inside = ((fractions >= low) & (fractions <= high)).all(axis=1)
+        if fractions.shape[1] > 2:
+            from scipy.optimize import nnls
+
+            # Fractions sum to 1, so non-negative weights that reproduce a blend sum to 1 too.
+            inside[inside] = [nnls(self.measured.T, blend)[1] <= _SLACK for blend in fractions[inside]]
+        return inside
+
+    def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Mixtures of a few measured blends at a time, which reach the hull's edges too."""
+        members = rng.integers(len(self.measured), size=(count, 3))
+        weights = rng.dirichlet([0.5] * 3, count)
+        return np.r_[self.measured, (self.measured[members] * weights[:, :, None]).sum(axis=1)]

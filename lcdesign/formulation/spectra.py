@@ -1,0 +1,134 @@
+"""`lcdesign.mixture_peaks`: the reflection band of each spectrum."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import ndimage, signal
+
+from lcdesign.errors import InputError, refuse_rows
+from lcdesign.files.folders import files_in
+from lcdesign.files.numbers import to_number
+from lcdesign.files.records import beside_input, checked
+from lcdesign.files.tables import Table, find_column, read_table
+
+_STEP_NM = 0.5
+_NARROWEST_NM = 5.0  # a cholesteric band is 15 nm wide or more; anything this narrow is a spike or a lamp line
+_NOT_SPECTRA = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".svg", ".html", ".lcd", ".docx", ".zip"}
+_NO_PEAK = {"wavelength_nm": np.nan, "width_nm": np.nan, "height": np.nan}
+
+
+def mixture_peaks(
+    spectra: Any,
+    *,
+    components: Sequence[str] = (),
+    blends: Any = None,
+    low_nm: float = 0.0,
+    high_nm: float = np.inf,
+    strict: bool = False,
+) -> pd.DataFrame:
+    """A row for each spectrum in files, folders or a DataFrame, with its peak and full width at half height.
+
+    To make the table ready for `mixture_fit`, name the `components` whose parts are in each sample's name
+    (`20-25-55.txt`), or give `blends`, a table whose `sample` column holds the names.
+    """
+    is_frame = isinstance(spectra, pd.DataFrame)
+    sources = [spectra] if is_frame else spectrum_files(spectra)
+    rows = []
+    for source in sources:
+        name = "" if is_frame else source.name
+        if not is_frame and isinstance(blends, str | Path) and Path(blends).resolve() == source.resolve():
+            continue
+        try:
+            for sample, nm, values in _spectra(read_table(source), "" if is_frame else source.stem):
+                within = (nm >= low_nm) & (nm <= high_nm)
+                peak = find_band(nm[within], values[within])
+                rows.append({"file": name, "sample": sample, **(peak or _NO_PEAK), "status": "ok", "reason": "" if peak else "no peak"})
+        except InputError as error:
+            rows.append({"file": name, "sample": Path(name).stem, **_NO_PEAK, "status": "error", "reason": str(error)})
+    table = pd.DataFrame(rows)
+    table = next(checked([table], strict=True)) if strict else table
+    if blends is not None:
+        return beside_input(_listed_blends(read_table(blends), table), table)
+    return beside_input(_named_blends(table, components), table) if components else table
+
+
+def spectrum_files(sources: Any) -> list[Path]:
+    return files_in(sources, lambda path: path.suffix.lower() not in _NOT_SPECTRA, "spectra")
+
+
+def _spectra(table: Table, stem: str) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    numeric = table.numeric_columns()
+    if len(numeric) < 2:
+        raise InputError("a spectrum needs a column of wavelengths and one of reflectance")
+    axis = find_column(numeric, "wavelength_nm", "wavelength", "nm", "lambda") or numeric[0]
+    nm = table.numbers(axis)
+    known = np.flatnonzero(~np.isnan(nm))
+    table = table.where([known[0] <= row <= known[-1] for row in range(len(nm))])  # instruments add a closing line
+    columns = [column for column in numeric if column != axis and column.lower() not in ("pixel", "index")]
+    nm, matrix = table.matrix([axis], allow_missing=True)[:, 0], table.matrix(columns, allow_missing=True)
+    if not (np.nanmin(nm) >= 100 and np.nanmax(nm) <= 30_000):
+        raise InputError(f"{axis} runs from {np.nanmin(nm):g} to {np.nanmax(nm):g}, which is no wavelength in nm")
+    for column, values in zip(columns, matrix.T):
+        kept = ~np.isnan(nm + values)
+        yield column if len(columns) > 1 or not stem else stem, nm[kept], values[kept]
+
+
+def find_band(nm: np.ndarray, values: np.ndarray) -> dict[str, float] | None:
+    """The most prominent band that stands clear of the noise around it."""
+    if len(set(nm)) < 12:
+        raise InputError("a spectrum needs at least 12 wavelengths")
+    order = np.argsort(nm, kind="stable")
+    nm, values = nm[order], values[order]
+    pixel = np.ptp(nm) / (len(nm) - 1)
+
+    def pixels(width_nm: float, least: int) -> int:
+        return max(least, int(width_nm / pixel) | 1)
+
+    despiked = ndimage.median_filter(values, pixels(_NARROWEST_NM, 3 if pixel > 3 else 5), mode="mirror")
+    # Instruments smooth over neighbouring pixels, so noise is measured against a curve some nm wide.
+    trend = signal.savgol_filter(despiked, min(pixels(15, 7), (len(nm) - 1) | 1), 2)
+    noise = 1.5 * ndimage.median_filter(np.abs(values - trend), pixels(40, 15), mode="mirror")
+    grid = np.arange(nm[0], nm[-1], _STEP_NM)
+    curve = ndimage.gaussian_filter1d(np.interp(grid, nm, despiked), 2 / _STEP_NM, mode="nearest")
+    noise = np.interp(grid, nm, noise)
+    # The detector's blind ends are far noisier than its middle.
+    quiet = np.flatnonzero(noise <= 4 * np.median(noise) + 0.002 * np.ptp(np.quantile(curve, [0.1, 0.9])))
+    grid, curve, noise = (array[quiet[0] : quiet[-1] + 1] for array in (grid, curve, noise))
+    peaks, found = signal.find_peaks(curve, prominence=0.05 * abs(np.median(curve)), width=_NARROWEST_NM / _STEP_NM)
+    clear = found["prominences"] > 6 * np.maximum(noise[peaks], np.median(noise))
+    if not clear.any():
+        return None
+    best = np.argmax(found["prominences"] * clear)
+    # The middle of the band's top is steadier than its highest point, above all where the top is flat.
+    _, _, left, right = signal.peak_widths(curve, peaks[best : best + 1], rel_height=0.25)
+    return {
+        "wavelength_nm": round(grid[0] + _STEP_NM * (left[0] + right[0]) / 2, 1),
+        "width_nm": round(_STEP_NM * found["widths"][best], 1),
+        "height": float(f"{found['prominences'][best]:.4g}"),
+    }
+
+
+def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFrame:
+    number = r"\d+(?:[.,]\d+)?"
+    pattern = re.compile(rf"(?<![\d.,])({number})([-_:])" + r"\2".join([f"({number})"] * (len(components) - 1)) + rf"(?![\d.,]|\2\d)")
+    found = [pattern.search(sample) for sample in peaks["sample"]]
+    example = "-".join(["20"] * len(components))
+    refuse_rows([
+        f"the name {sample!r} does not hold exactly {len(components)} parts, like {example}_a; rename it, or use --blends"
+        for sample, match, status in zip(peaks["sample"], found, peaks["status"]) if not match and status == "ok"
+    ])  # fmt: skip
+    parts = [[to_number(part) for part in (m[1], *m.groups()[2:])] if m else [np.nan] * len(components) for m in found]
+    return pd.DataFrame(parts, columns=list(components))
+
+
+def _listed_blends(blends: Table, peaks: pd.DataFrame) -> pd.DataFrame:
+    column = find_column(blends.columns, "sample", "file", "name") or blends.columns[0]
+    row_of = {name.casefold(): row for row, name in enumerate(blends.text(column))}
+    rows = [row_of.get(s.casefold(), row_of.get(f.casefold())) for s, f in zip(peaks["sample"], peaks["file"])]
+    absent = [sample for sample, row, status in zip(peaks["sample"], rows, peaks["status"]) if row is None and status == "ok"]
+    refuse_rows([f"the column {column!r} of the blends lacks {sample!r}" for sample in absent])
+    return blends.frame().drop(columns=column).reindex(rows).reset_index(drop=True)

@@ -1,0 +1,100 @@
+"""Fit a Gaussian process: variances and column scales by marginal likelihood, held near their first guesses."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import minimize
+
+from lcdesign.learn.features import Features
+from lcdesign.learn.kernels import KernelPredictor, Pairs, Term, squared_distances
+
+# Cost grows with the cube of the rows, so larger sets are sampled.
+MAX_REFERENCES = 2000
+_MAX_TUNING_ROWS = 1000
+_LEAST_NOISE = 1e-4
+
+
+def term(variance: float, bags: tuple[str, ...] = (), columns: np.ndarray | None = None, linear: bool = False) -> Term:
+    columns = np.array([], dtype=int) if columns is None else columns
+    return Term(variance, list(bags), columns, np.full(len(columns), max(len(columns), 1) ** -0.5), linear)
+
+
+def fit_gaussian_process(
+    features: Features,
+    values: np.ndarray,
+    terms: list[Term],
+    noise: float,
+    weights: np.ndarray | None = None,
+    iterations: int = 25,
+) -> KernelPredictor:
+    """`noise` and the terms' variances are shares of the variance of `values`. A weight divides a row's noise."""
+    order = np.random.default_rng(0).permutation(len(values))
+    kept = np.sort(order[:MAX_REFERENCES])
+    features, values = features.take(kept), values[kept]
+    weights = np.ones(len(values)) if weights is None else weights[kept]
+    dense = np.ma.masked_invalid(features.dense)
+    # The floor keeps a rare group from looking many deviations away from everything.
+    spread = np.maximum(dense.std(axis=0), 0.4 * np.minimum(dense.ptp(axis=0), 1)).filled(0)
+    offset, unit = float(np.average(values, weights=weights)), float(values.std()) or 1.0
+    draft = KernelPredictor(
+        features, dense.mean(axis=0).filled(0), np.where(spread > 0, spread, 1), terms, weights, weights, offset, unit
+    )
+    rows, targets = draft.standardised(features), (values - offset) / unit
+    if iterations:
+        some = np.sort(np.random.default_rng(0).permutation(len(values))[:_MAX_TUNING_ROWS])
+        terms, noise = _Evidence(rows.take(some), targets[some], terms, noise, weights[some]).maximise(iterations)
+    draft = replace(draft, references=rows, terms=terms, noise=noise / weights + _LEAST_NOISE)
+    return replace(draft, weights=np.linalg.solve(draft.kernel(rows, rows) + np.diag(draft.noise), targets))
+
+
+class _Evidence:
+    """Parameters are logs of ratios to the first guess: the noise, then each term's variance, scale and columns."""
+
+    def __init__(self, rows: Features, targets: np.ndarray, terms: list[Term], noise: float, weights: np.ndarray) -> None:
+        self.rows, self.targets, self.terms, self.noise, self.weights = rows, targets, terms, noise, weights
+        self.pairs = Pairs(rows, rows)
+        self.precision = np.concatenate([[0.25], *([0.25, 1.0] + [1.0] * len(t.columns) for t in terms)])
+
+    def maximise(self, iterations: int) -> tuple[list[Term], float]:
+        start = np.zeros(len(self.precision))
+        best = minimize(
+            self._loss, start, jac=True, method="L-BFGS-B", bounds=[(-7, 7)] * len(start), options={"maxiter": iterations}
+        )
+        return self._unpack(best.x)
+
+    def _unpack(self, parameters: np.ndarray) -> tuple[list[Term], float]:
+        parts = np.split(parameters[1:], np.cumsum([2 + len(t.columns) for t in self.terms])[:-1])
+        terms = [
+            replace(t, variance=float(t.variance * np.exp(p[0])), scales=t.scales * np.exp(p[1] + p[2:]))
+            for t, p in zip(self.terms, parts)
+        ]
+        return terms, float(self.noise * np.exp(parameters[0]))
+
+    def _loss(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        terms, noise = self._unpack(parameters)
+        kernels, slopes = [], []
+        for t in terms:
+            if len(t.columns) and not t.linear:
+                reach = np.sqrt(squared_distances(t.scaled(self.rows), t.scaled(self.rows)))
+                slopes.append(np.exp(-reach) * t.weight(self.pairs))
+                kernels.append((1 + reach) * slopes[-1])
+            else:
+                slopes.append(t.weight(self.pairs))
+                kernels.append(t.between(self.pairs))
+        factor, failed = lapack.dpotrf(sum(kernels) + np.diag(noise / self.weights + _LEAST_NOISE), lower=1)
+        if failed:  # a step too far; the line search backs off
+            return 1e12, parameters
+        inverse = lapack.dpotri(factor, lower=1)[0]
+        inverse = inverse + np.tril(inverse, -1).T
+        solved = inverse @ self.targets
+        pull = 0.5 * (inverse - np.outer(solved, solved))  # d loss / d kernel
+        gradient: list = [[np.diag(pull) @ (noise / self.weights)]]
+        for t, kernel, slope in zip(terms, kernels, slopes):
+            by_column = np.zeros(0)
+            if len(t.columns):
+                x, weighted = t.scaled(self.rows), pull * slope
+                by_column = 2 * (x * (weighted @ x)).sum(axis=0) - (0 if t.linear else 2 * weighted.sum(axis=1) @ x**2)
+            gradient += [[(pull * kernel).sum(), by_column.sum()], by_column]
+        loss = 0.5 * self.targets @ solved + np.log(np.diag(factor)).sum() + 0.5 * self.precision @ parameters**2
+        return float(loss), np.concatenate(gradient) + self.precision * parameters

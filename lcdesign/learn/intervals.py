@@ -1,0 +1,55 @@
+"""The one interval method: conformal, on grouped out-of-fold residuals. Each domain supplies the scale."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lcdesign.files.modelfile import stored
+from lcdesign.learn.predictors import sigmoid
+
+LEVEL = 0.9
+_KEPT_SCORES = 200
+
+
+@stored("conformal")
+@dataclass(frozen=True)
+class Conformal:
+    factor: float
+    scores: np.ndarray  # evenly spaced quantiles of |residual| / half-width
+
+    @classmethod
+    def calibrate(cls, residuals: np.ndarray, scales: np.ndarray | float = 1.0) -> Self:
+        scores = np.sort(np.abs(residuals) / scales)
+        rank = math.ceil((len(scores) + 1) * LEVEL)
+        # Under nine residuals cannot vouch for 90%, so the largest is stretched by the shortfall.
+        factor = max(float(scores[min(rank, len(scores)) - 1] * max(1, 9 / len(scores))), 1e-12)
+        return cls(factor, np.quantile(scores, np.linspace(0, 1, _KEPT_SCORES)) / factor)
+
+    def half_width(self, scales: np.ndarray | float) -> np.ndarray:
+        return self.factor * np.asarray(scales)
+
+    def chance_above(self, margin: np.ndarray, half_width: np.ndarray) -> np.ndarray:
+        """The chance that the truth exceeds a limit, when the prediction exceeds it by `margin`."""
+        within = np.interp(np.abs(margin) / half_width, self.scores, np.linspace(0, 0.995, len(self.scores)))
+        return 0.5 + 0.5 * np.sign(margin) * within
+
+
+@stored("logistic")
+@dataclass(frozen=True)
+class Logistic:
+    """Turns a few out-of-fold scores into a probability."""
+
+    slopes: np.ndarray
+    intercept: float
+
+    @classmethod
+    def calibrate(cls, scores: np.ndarray, truth: np.ndarray, weights: np.ndarray | None = None) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
+        fit = LogisticRegression(C=1.0, max_iter=1000).fit(scores, truth, weights)
+        return cls(fit.coef_[0], float(fit.intercept_[0]))
+
+    def chance(self, scores: np.ndarray) -> np.ndarray:
+        return sigmoid(scores @ self.slopes + self.intercept)

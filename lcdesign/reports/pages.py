@@ -1,0 +1,46 @@
+"""Self-contained HTML pages. Templates escape all text, and the page's policy forbids any request."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+
+from lcdesign.files.atomic import replacing
+from lcdesign.files.records import rows_of
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("lcdesign.reports"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str = ""
+    lines: Sequence[str] = ()
+    figure: Any = None
+    table: pd.DataFrame | None = None
+    code: Sequence[str] = ()
+
+
+def data_address(content: bytes, kind: str) -> str:
+    return f"data:image/{'svg+xml' if kind == 'svg' else kind};base64,{base64.b64encode(content).decode()}"
+
+
+def write_template(template: str, path: Path, **values: Any) -> None:
+    with replacing(path) as draft, draft.open("wb") as stream:
+        _TEMPLATES.get_template(template).stream(values, rows_of=rows_of).dump(stream, "utf-8")
+
+
+def write_report(path: Path, title: str, sections: Sequence[Section]) -> None:
+    """A page of all the sections, or for png and svg the first figure."""
+    from lcdesign.reports.look import rendered, save
+
+    if path.suffix.lower() != ".html":
+        save(next(section.figure for section in sections if section.figure), path)
+        return
+    pictures = [section.figure and data_address(rendered(section.figure, "svg"), "svg") for section in sections]
+    write_template("report.html", path, title=title, sections=list(zip(sections, pictures)))

@@ -1,0 +1,37 @@
+"""Run a calculation on the good molecules of a chunk, and give one row out for each row in."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+import pandas as pd
+
+from lcdesign.files.records import beside_input
+from lcdesign.molecules.reading import Chunk
+from lcdesign.molecules.standard import Molecule, Unreadable, require_molecule
+
+_STAND_IN = "CCc1ccccc1"
+
+
+def row_for_row(
+    chunk: Chunk,
+    standard: Sequence[Molecule | Unreadable],
+    calculate: Callable[[list[Molecule], list[int]], pd.DataFrame],
+) -> pd.DataFrame:
+    """`calculate` gets the molecules and their places in the chunk, and may add a `reason` column."""
+    places = [place for place, molecule in enumerate(standard) if isinstance(molecule, Molecule)]
+    molecules = [molecule for molecule in standard if isinstance(molecule, Molecule)]
+    # A chunk of bad rows still needs the right columns.
+    results = calculate(molecules, places) if places else calculate([require_molecule(_STAND_IN)], [0]).iloc[:0]
+    results = results.astype(dict.fromkeys(results.select_dtypes("bool"), "boolean"))
+    reasons = iter(results.pop("reason") if "reason" in results else [""] * len(places))
+    results = results.set_axis(places).reindex(range(len(standard)))
+    before = {"canonical_smiles": [m.smiles if isinstance(m, Molecule) else None for m in standard]}
+    after = {
+        "status": ["ok" if isinstance(m, Molecule) else "error" for m in standard],
+        "reason": [next(reasons) if isinstance(m, Molecule) else m.reason for m in standard],
+    }
+    return beside_input(chunk.given, pd.concat([pd.DataFrame(before), results, pd.DataFrame(after)], axis=1))
+
+
+def gathered(frames: Iterable[pd.DataFrame], source: object) -> pd.DataFrame:
+    """A DataFrame's own index is kept."""
+    return pd.concat(frames, ignore_index=not isinstance(source, pd.DataFrame | pd.Series))

@@ -1,0 +1,64 @@
+"""The shipped method: Gaussian processes and trees on the mesogen descriptors and fingerprints."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingClassifier, GradientBoostingRegressor
+
+from lcdesign.learn.features import Features
+from lcdesign.learn.gaussian_process import fit_gaussian_process, term
+from lcdesign.learn.kernels import Hedged, Term
+from lcdesign.learn.predictors import Projected, Projection, Sum, Trees
+from lcdesign.learn.validation import balanced, group_weights
+from lcdesign.screening.featuriser import WHOLE
+
+_BOOSTING: dict[str, Any] = {"max_depth": 4, "subsample": 0.6, "max_features": 0.25, "min_samples_leaf": 4}
+
+
+def _kernel_terms(names: Sequence[str]) -> list[Term]:
+    everything = np.arange(len(names))
+    chains = np.flatnonzero([name.startswith("chain") for name in names])
+    return [
+        term(1.0, columns=np.flatnonzero([name == "order" for name in names]), linear=True),  # the rules of thumb
+        term(0.1),
+        term(0.3, columns=everything, linear=True),  # group contributions
+        term(0.5, columns=everything),
+        term(0.1, (WHOLE,)),
+        term(0.1, ("parts",)),
+        term(0.05, ("core", "core")),
+        term(0.05, ("core",), chains),  # similar cores share the curve along a series
+    ]
+
+
+def _forest(rows: np.ndarray, values: np.ndarray, weights: np.ndarray, seed: int) -> Trees:
+    forest = ExtraTreesRegressor(100, max_depth=16, max_features=0.25, min_samples_leaf=2, random_state=seed)
+    return Trees.from_forest(forest.fit(rows, values, weights))
+
+
+def fit_number(features: Features, values: np.ndarray, series: np.ndarray, names: Sequence[str], seed: int) -> Hedged:
+    scaling, weights = Projection.standardising(features.dense), group_weights(series)
+    rows = scaling.apply(features.dense)
+    boosted = GradientBoostingRegressor(loss="huber", n_estimators=200, learning_rate=0.06, random_state=seed, **_BOOSTING)
+    trees = [Trees.from_boosting(boosted.fit(rows, values, weights), rows), _forest(rows, values, weights, seed)]
+    process = fit_gaussian_process(features, values, _kernel_terms(names), noise=0.02)
+    return Hedged(process, Projected(scaling, Sum(trees, [0.6, 0.4])), most_deferred=0.7, half_at=0.6)
+
+
+def fit_class(features: Features, truth: np.ndarray, series: np.ndarray, names: Sequence[str], seed: int) -> Sum:
+    """A score near 0 or 1, with the classes weighted equally."""
+    scaling, weights = Projection.standardising(features.dense), balanced(truth, group_weights(series))
+    rows = scaling.apply(features.dense)
+    boosted = GradientBoostingRegressor(n_estimators=150, learning_rate=0.04, random_state=seed, **_BOOSTING)
+    trees = [Trees.from_boosting(boosted.fit(rows, truth, weights), rows), _forest(rows, truth, weights, seed)]
+    process = fit_gaussian_process(features, truth, _kernel_terms(names), noise=0.3, weights=weights, iterations=0)
+    return Sum([Projected(scaling, Sum(trees, [0.25, 0.5])), process], [1.0, 0.25])
+
+
+def fit_gate(features: Features, is_look_alike: np.ndarray, series: np.ndarray, seed: int) -> Projected:
+    """Presumed negatives were never measured, so they only teach what is nothing like a mesogen."""
+    scaling, weights = Projection.standardising(features.dense), balanced(is_look_alike, group_weights(series))
+    rows = scaling.apply(features.dense)
+    options = _BOOSTING | {"max_features": 0.15, "min_samples_leaf": 10}
+    boosted = GradientBoostingClassifier(n_estimators=150, learning_rate=0.08, random_state=seed, **options)
+    return Projected(scaling, Trees.from_boosting(boosted.fit(rows, is_look_alike, weights), rows))

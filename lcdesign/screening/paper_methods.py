@@ -1,0 +1,69 @@
+"""The bent-core paper's pipelines: drop constants, standardise, select, classify."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from lcdesign.errors import InputError
+from lcdesign.learn import estimators
+from lcdesign.learn.predictors import Projected, Projection
+
+METHODS = ("cart", "mars", "sknn", "cpnn", "pnn")
+SELECTIONS = ("none", "tree", "mars", "ga", "chi2", "pca")
+_CLASSIFIERS = {
+    "cart": estimators.PrunedTreeClassifier,
+    "sknn": estimators.SupervisedKohonen,
+    "cpnn": estimators.CounterPropagation,
+    "pnn": estimators.PNN,
+}
+
+
+@dataclass(frozen=True)
+class Selection:
+    scaling: Projection  # of all the columns that vary, which is what the selector read
+    projection: Projection
+    selector: Any = None
+
+
+def select(matrix: np.ndarray, y: np.ndarray, series: np.ndarray, how: str, is_class: bool, seed: int) -> Selection:
+    varying = estimators.ConstantFilter().fit(matrix).columns_
+    if not len(varying):
+        raise InputError("no descriptor varies among these molecules; choose another --pool")
+    scaling = Projection.standardising(matrix, varying)
+    rows = scaling.apply(matrix)
+    if how == "none":
+        return Selection(scaling, scaling)
+    if how == "pca":
+        pca = estimators.KaiserPCA().fit(rows)
+        return Selection(scaling, replace(scaling, rotation=pca.projection_.rotation), pca)
+    if how in ("ga", "chi2") and not is_class:
+        raise InputError(f"--select {how} is for classes; for a number choose tree, mars or pca")
+    selector = {
+        "tree": estimators.TreeSelector(regression=not is_class),
+        "mars": estimators.MarsSelector(regression=not is_class),
+        "ga": estimators.GeneticSelector(random_state=seed),
+        "chi2": estimators.BinnedChi2(),
+    }[how].fit(rows, y, series)
+    return Selection(scaling, Projection.standardising(matrix, varying[selector.columns_]), selector)
+
+
+def fit_on(
+    projection: Projection, matrix: np.ndarray, y: np.ndarray, series: np.ndarray, method: str, is_class: bool, seed: int
+) -> Projected:
+    if method == "mars":
+        estimator = estimators.MarsClassifier() if is_class else estimators.MarsRegressor()
+    elif is_class:
+        estimator = _CLASSIFIERS[method](random_state=seed)
+    elif method == "cart":
+        estimator = estimators.PrunedTreeRegressor(random_state=seed)
+    else:
+        raise InputError(f"--method {method} is for classes; for a number choose default, cart or mars")
+    return Projected(projection, estimator.fit(projection.apply(matrix), y, series).predictor_)
+
+
+def columns_read(fitted: Projected) -> np.ndarray:
+    """The descriptors that must be computed to use a fitted pipeline."""
+    if fitted.projection.rotation is None and hasattr(fitted.predictor, "columns_used"):
+        return fitted.projection.columns[fitted.predictor.columns_used()]
+    return fitted.projection.columns
