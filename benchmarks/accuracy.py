@@ -105,12 +105,16 @@ def draw(everything: pd.DataFrame) -> None:
                 rows = first[first["shape"] == shape]
                 axes.scatter(rows[name], rows[f"our_{name}"], 10, marker=marker, alpha=0.7, label=shape, linewidths=0)
             axes.axline((0, 0), slope=1, color=look.GREY, lw=1)
-            axes.set(title=f"{name[:-2].capitalize()} point, series held out", xlabel="measured, °C", ylabel="predicted, °C")
+            axes.set(
+                title=f"{name[:-2].capitalize()} point, series held out", xlabel="measured, °C", ylabel="predicted, °C"
+            )
         parity[0].legend(markerscale=2)
         for split, marker in zip(SPLITS, look.MARKERS):
             rows = everything[(everything["split"] == split) & everything["lc"].notna() & ~everything["presumed"]]
             bins, weights = (rows["our_p_lc"].clip(0, 0.999) * 5).astype(int), balanced(rows["lc"].to_numpy())
-            stated, found = (np.bincount(bins, weights * rows[c]) / np.bincount(bins, weights) for c in ("our_p_lc", "lc"))
+            stated, found = (
+                np.bincount(bins, weights * rows[c]) / np.bincount(bins, weights) for c in ("our_p_lc", "lc")
+            )
             reliability.plot(stated, found, marker=marker, label=split)
             print(f"Reliability, {split}: p_lc {stated.round(2)} against {found.round(2)}")
         reliability.axline((0, 0), slope=1, color=look.GREY, lw=1)

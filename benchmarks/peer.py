@@ -22,7 +22,9 @@ class Peer:
         self.rows, truth = bits[known], table["lc"][known].astype(int)
         self.gamma = 1 / (bits.shape[1] * self.rows.var())
         # The same SVC as kernel="rbf", many times quicker to fit and to ask.
-        self.svc = SVC(kernel="precomputed", class_weight="balanced").fit(rbf_kernel(self.rows, gamma=self.gamma), truth)
+        self.svc = SVC(kernel="precomputed", class_weight="balanced").fit(
+            rbf_kernel(self.rows, gamma=self.gamma), truth
+        )
         self.boosted = XGBClassifier(n_jobs=1).fit(self.rows, truth)
         self.forests = {
             name: RandomForestRegressor(random_state=0).fit(bits[table[name].notna()], table[name].dropna())

@@ -41,6 +41,12 @@ class Workers:
 
 
 LOCAL = Workers()
+# Wraps a stream of results, whose length may be known, to show progress.
+Watch = Callable[[Iterator[Any], int | None], Iterable[Any]]
+
+
+def unwatched(results: Iterator[T], total: int | None) -> Iterator[T]:
+    return results
 
 
 @dataclass(frozen=True)

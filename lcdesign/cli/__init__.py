@@ -32,7 +32,9 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
     @app.callback()
     def root(
-        version: bool = typer.Option(False, "--version", callback=_show_version, is_eager=True, help="Show the version."),
+        version: bool = typer.Option(
+            False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+        ),
     ) -> None:
         """Design liquid crystals: screen molecules, formulate colours, read textures."""
 

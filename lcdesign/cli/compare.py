@@ -4,13 +4,15 @@ from typing import Annotated
 import typer
 
 from lcdesign.cli import options
-from lcdesign.cli.output import PICTURES, TABLES, Destination, drawn_by, with_progress
+from lcdesign.cli.output import Destination, drawn_by, with_progress
 
 EXAMPLE = options.example("compare data/simulated-compounds.csv --target phases --models 2D-DT,default --repeats 2")
 
 
 def run(
-    file: Annotated[Path | None, typer.Argument(help="Your compounds; by default the database's five-ring bent-cores.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="Your compounds; by default the database's five-ring bent-cores.")
+    ] = None,
     target: Annotated[str, typer.Option(help="The column of classes or phase sequences.")] = "lc",
     models: Annotated[str | None, typer.Option(help="Only these, such as 2D-FSL-SKNN,2d3d-GA-PNN,default.")] = None,
     protocols: Annotated[str, typer.Option(help="85:15 (the paper's), series, or both.")] = "85:15,series",
@@ -27,8 +29,7 @@ def run(
     from lcdesign.parallel import Workers
     from lcdesign.screening.comparison import run_comparison
 
-    destinations = [Destination(output, format, [file], (*TABLES, *PICTURES))]
-    destinations += [Destination(report, None, [file], PICTURES)] if report else []
+    destinations = Destination.with_report(output, format, [file], report)
     comparison = run_comparison(
         file, target, models=options.comma_list(models), protocols=options.comma_list(protocols.replace("both", "85:15,series")),
         repeats=repeats, describe=any(d.kind == "html" for d in destinations), column=column, seed=seed,

@@ -37,7 +37,9 @@ def list_(format: options.Format = None) -> None:
 @app.command(epilog=options.example("data refit cholesteric --into refitted"))
 def refit(
     names: Annotated[list[str] | None, typer.Argument(help="Models to rebuild; all by default.")] = None,
-    into: Annotated[Path | None, typer.Option(help="Write to this folder, and leave the installed models alone.")] = None,
+    into: Annotated[
+        Path | None, typer.Option(help="Write to this folder, and leave the installed models alone.")
+    ] = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Rebuild the shipped models from the public data."""

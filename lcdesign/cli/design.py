@@ -18,7 +18,9 @@ _KINDS = (*TABLES, "sdf", "html")
 @app.command(epilog=options.example(_MODIFY))
 def modify(
     smiles: Annotated[str, typer.Argument(help="The molecule to change.")],
-    by: Annotated[str | None, typer.Option(help="Rank by p_lc (the default), clearing_c, melting_c or range_c.")] = None,
+    by: Annotated[
+        str | None, typer.Option(help="Rank by p_lc (the default), clearing_c, melting_c or range_c.")
+    ] = None,
     top: options.Top = None,
     model: options.MoleculeModelName = "default",
     output: options.Output = None,
@@ -37,13 +39,19 @@ def modify(
 
 
 def _effects(table: "pd.DataFrame") -> "pd.DataFrame":
-    return table.filter(regex="^(change|delta_.*|p_lc|clearing_c.*|in_domain|smiles)$").pipe(lambda t: t.assign(note=t.pop("smiles")))
+    return table.filter(regex="^(change|delta_.*|p_lc|clearing_c.*|in_domain|smiles)$").pipe(
+        lambda t: t.assign(note=t.pop("smiles"))
+    )
 
 
 @app.command(epilog=options.example('design library --goal "from below 60 to above 120" --sample 2000 --top 5'))
 def library(
-    goal: Annotated[str | None, typer.Option(help="The range in °C to be liquid crystalline over, such as 60-120.")] = None,
-    blocks: Annotated[Path | None, typer.Option(help="A table of your own blocks, with columns kind and smiles.")] = None,
+    goal: Annotated[
+        str | None, typer.Option(help="The range in °C to be liquid crystalline over, such as 60-120.")
+    ] = None,
+    blocks: Annotated[
+        Path | None, typer.Option(help="A table of your own blocks, with columns kind and smiles.")
+    ] = None,
     shapes: Annotated[str, typer.Option(help="rod, bent-core, or both.")] = "rod,bent-core",
     rod_rings: Annotated[str, typer.Option(help="How many rings a rod has, from 2 to 4.")] = "2-3",
     unsymmetric: Annotated[bool, typer.Option("--unsymmetric", help="Let a bent core's two arms differ.")] = False,

@@ -17,13 +17,17 @@ Model = Annotated[str, typer.Option(help="A saved model, or a shipped one such a
 @app.command(epilog=options.example("mixture fit data/simulated-blends.csv --response wavelength_nm -o blends.lcd"))
 def fit(
     file: Annotated[Path, typer.Argument(help="A table with a column for each component, and the response.")],
-    response: Annotated[str | None, typer.Option(help="The column to model; by default the wavelength, or the last.")] = None,
+    response: Annotated[
+        str | None, typer.Option(help="The column to model; by default the wavelength, or the last.")
+    ] = None,
     model: Annotated[
         str, typer.Option(help="auto, linear, quadratic, special-cubic, cubic, tree, class-tree or network.")
     ] = "auto",
     transform: Annotated[str | None, typer.Option(help="Model the none, log or reciprocal response.")] = None,
     process: Annotated[str | None, typer.Option(help="A column such as temperature, beside the components.")] = None,
-    eliminate: Annotated[bool, typer.Option("--eliminate", help="Drop terms with p > 0.05, refitting each time.")] = False,
+    eliminate: Annotated[
+        bool, typer.Option("--eliminate", help="Drop terms with p > 0.05, refitting each time.")
+    ] = False,
     components: options.Components = None,
     odd_rows: Annotated[str, typer.Option(help="For rows with an odd total: error, drop or normalise.")] = "error",
     output: Annotated[
@@ -63,7 +67,9 @@ def fit(
     say(*([f"Wrote {output}"] if is_model else []))
 
 
-@app.command(context_settings=options.NEGATIVE_ARGUMENTS, epilog=options.example("mixture predict 20:25:55 --model cubic"))
+@app.command(
+    context_settings=options.NEGATIVE_ARGUMENTS, epilog=options.example("mixture predict 20:25:55 --model cubic")
+)
 def predict(
     blends: options.Blends = None,
     model: Model = "default",
@@ -101,16 +107,22 @@ def map_(
     destination.send(ternary.table, draw=drawn_by("ternary_map", ternary, classes))
 
 
-@app.command(epilog=options.example("mixture plan COC CC CP --bounds CC=5-40 --runs 12", "mixture plan --model default"))
+@app.command(
+    epilog=options.example("mixture plan COC CC CP --bounds CC=5-40 --runs 12", "mixture plan --model default")
+)
 def plan(
     names: Annotated[list[str] | None, typer.Argument(help="The components' names.")] = None,
     components: options.Components = None,
     design: Annotated[str | None, typer.Option(help="lattice, centroid or d-optimal.")] = None,
-    order: Annotated[str, typer.Option(help="The model to plan for: linear, quadratic, special-cubic or cubic.")] = "quadratic",
+    order: Annotated[
+        str, typer.Option(help="The model to plan for: linear, quadratic, special-cubic or cubic.")
+    ] = "quadratic",
     degree: Annotated[int | None, typer.Option(help="Steps along each edge of a lattice.")] = None,
     runs: Annotated[int | None, typer.Option(help="How many blends, for d-optimal or with --model.")] = None,
     bounds: options.Bounds = None,
-    model: Annotated[str | None, typer.Option(help="A saved or shipped model: give the next blends to measure.")] = None,
+    model: Annotated[
+        str | None, typer.Option(help="A saved or shipped model: give the next blends to measure.")
+    ] = None,
     grams: options.Grams = None,
     output: options.Output = None,
     format: options.Format = None,
@@ -123,7 +135,9 @@ def plan(
     listed = options.comma_list(",".join([*(names or ()), components or ""]))
     named = int(listed[0]) if len(listed) == 1 and listed[0].isdecimal() else listed
     destination.send(
-        mixture_plan(named, design, order=order, degree=degree, runs=runs, bounds=bounds, model=model, grams=grams, seed=seed)
+        mixture_plan(
+            named, design, order=order, degree=degree, runs=runs, bounds=bounds, model=model, grams=grams, seed=seed
+        )
     )
 
 
@@ -145,13 +159,17 @@ def peaks(
     from lcdesign.formulation.spectra import mixture_peaks, spectrum_files
 
     destination = Destination(output, format, [*spectrum_files(spectra), blends])
-    table = mixture_peaks(spectra, components=options.comma_list(components), blends=blends, low_nm=low_nm, high_nm=high_nm)
+    table = mixture_peaks(
+        spectra, components=options.comma_list(components), blends=blends, low_nm=low_nm, high_nm=high_nm
+    )
     destination.send(watched([table], "spectra", strict))
 
 
 @app.command(epilog=options.example("mixture eutectic data/invented-components.csv --grams 5 --report diagram.png"))
 def eutectic(
-    file: Annotated[Path, typer.Argument(help="Columns: name, melting_c, enthalpy_kj_mol, clearing_c; molar_mass or smiles.")],
+    file: Annotated[
+        Path, typer.Argument(help="Columns: name, melting_c, enthalpy_kj_mol, clearing_c; molar_mass or smiles.")
+    ],
     grams: options.Grams = None,
     output: options.Output = None,
     report: options.Report = None,
@@ -160,8 +178,7 @@ def eutectic(
     """The ideal eutectic's composition, melting point and clearing point, with a phase diagram."""
     from lcdesign.formulation.eutectic import eutectic_table, read_components
 
-    destinations = [Destination(output, format, [file], (*TABLES, *PICTURES))]
-    destinations += [Destination(report, None, [file], PICTURES)] if report else []
+    destinations = Destination.with_report(output, format, [file], report)
     components = read_components(file)
     for destination in destinations:
         destination.send(eutectic_table(components, grams), draw=drawn_by("phase_diagram", components))

@@ -13,7 +13,9 @@ Molecules = Annotated[
     list[str] | None,
     typer.Argument(help="SMILES, a file (smi, csv, tsv, xlsx, sdf, mol, cdxml; gzip too), or - for standard input."),
 ]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file, in the format of its extension.")]
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write to this file, in the format of its extension.")
+]
 ModelOutput = Annotated[Path | None, typer.Option("--output", "-o", help="Save the model to this file.")]
 Report = Annotated[Path | None, typer.Option(help="Also write a report to this html, png or svg file.")]
 Format = Annotated[str | None, typer.Option("--format", help="Print records instead of a table: csv, tsv or json.")]

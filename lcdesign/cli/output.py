@@ -41,6 +41,16 @@ class Destination:
             kind = extension
         object.__setattr__(self, "kind", kind)
 
+    @classmethod
+    def with_report(
+        cls, path: Path | None, format: str | None, inputs: Sequence[object], report: Path | None
+    ) -> list["Destination"]:
+        """For commands that have both a table and a picture: `-o` takes either, and `--report` adds the picture."""
+        return [
+            cls(path, format, inputs, (*TABLES, *PICTURES)),
+            *([cls(report, None, inputs, PICTURES)] if report else []),
+        ]
+
     def send(
         self,
         frames: "Frames | pd.DataFrame",

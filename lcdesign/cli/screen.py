@@ -48,7 +48,9 @@ def condensed(frame: "pd.DataFrame") -> "pd.DataFrame":
     from lcdesign.files.tables import name_key
 
     start = list(frame.columns).index("canonical_smiles")
-    named = [name for name in frame.columns[:start] if name_key(name) in ("name", "id", "nr", "no", "compound", "title")]
+    named = [
+        name for name in frame.columns[:start] if name_key(name) in ("name", "id", "nr", "no", "compound", "title")
+    ]
     written = [name for name in frame.columns[:start] if "smiles" in name_key(name)]
     label = frame["canonical_smiles"]
     for name in written[:1]:
@@ -57,7 +59,9 @@ def condensed(frame: "pd.DataFrame") -> "pd.DataFrame":
         label = frame[name].where(frame[name] != "", label)
     view = pd.concat([label.rename("molecule"), frame.iloc[:, start + 1 :]], axis=1)
     if "neighbours" in view:
-        known = zip(*(view.pop(f"measured_{name}") for name in ("lc", "melting_c", "clearing_c")), view.pop("neighbours"))
+        known = zip(
+            *(view.pop(f"measured_{name}") for name in ("lc", "melting_c", "clearing_c")), view.pop("neighbours")
+        )
         view["nearest"] = [_measured_note(*values) for values in known]
     return view
 

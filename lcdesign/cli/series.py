@@ -18,8 +18,12 @@ def run(
     ] = None,
     n: Annotated[str, typer.Option(help="Chain lengths: 1-18, 4,6,8 or 4-16:2.")] = "1-18",
     m: Annotated[str | None, typer.Option(help="Lengths of the second chain, varied freely.")] = None,
-    vary: Annotated[str, typer.Option(help="both, first, second, free, spacer; or letters of CH2 runs: B, AC or A,C.")] = "both",
-    measured: Annotated[Path | None, typer.Option(help="Your own members, by SMILES or n, to anchor the curves.")] = None,
+    vary: Annotated[
+        str, typer.Option(help="both, first, second, free, spacer; or letters of CH2 runs: B, AC or A,C.")
+    ] = "both",
+    measured: Annotated[
+        Path | None, typer.Option(help="Your own members, by SMILES or n, to anchor the curves.")
+    ] = None,
     model: options.MoleculeModelName = "default",
     output: options.Output = None,
     report: options.Report = None,

@@ -50,7 +50,12 @@ def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bo
             widths = [max(map(len, column)) for column in zip(names, *rows)]
             widths = _fitted(widths, shutil.get_terminal_size().columns - 4 * ("hex" in names)) if may_cut else widths
             header = _line(names, widths, may_cut)
-            print(f"\x1b[1m{header}\x1b[0m" if in_colour else header, "  ".join("─" * width for width in widths), sep="\n", file=stream)
+            print(
+                f"\x1b[1m{header}\x1b[0m" if in_colour else header,
+                "  ".join("─" * width for width in widths),
+                sep="\n",
+                file=stream,
+            )
         lines = []
         for row, remarks in zip(rows, rows_of(notes)):
             colour = row[names.index("hex")] if in_colour and "hex" in names else ""

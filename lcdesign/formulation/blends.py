@@ -133,7 +133,9 @@ def read_blends(source: Any, components: Sequence[str]) -> Blends:
     return _from_written([items] if isinstance(items[0], int | float) else items, components)
 
 
-def _from_written(items: Sequence[Any], components: Sequence[str], table: Table | None = None, given: Any = None) -> Blends:
+def _from_written(
+    items: Sequence[Any], components: Sequence[str], table: Table | None = None, given: Any = None
+) -> Blends:
     fractions, faults = np.full((len(items), len(components)), np.nan), {}
     for row, item in enumerate(items):
         try:
@@ -150,16 +152,22 @@ def _from_written(items: Sequence[Any], components: Sequence[str], table: Table 
 def _from_table(table: Table, given: pd.DataFrame, components: Sequence[str]) -> Blends:
     columns: list[Any] = [find_column(table.columns, name) for name in components]
     if not all(columns):
-        written = [c for c in table.columns if any(_is_value(t) and ":" in t or "=" in t[1:] for t in table.text(c)[:20])]
+        written = [
+            c for c in table.columns if any(_is_value(t) and ":" in t or "=" in t[1:] for t in table.text(c)[:20])
+        ]
         if written:
             return _from_written(table.text(written[0]), components, table, given)
         if table.has_header or len(table.numeric_columns()) < len(components):
             found = ", ".join(map(repr, table.columns[:12])) if table.has_header else "unnamed, and too few"
-            raise InputError(f"the table needs the columns {', '.join(components)}, or one of blends; its columns are {found}")
+            raise InputError(
+                f"the table needs the columns {', '.join(components)}, or one of blends; its columns are {found}"
+            )
         columns = table.numeric_columns()
         columns = columns if len(columns) == len(components) else find_components(table, columns, len(components))
     fractions, faults = normalised(np.array([table.numbers(column) for column in columns]).T, same_totals=True)
-    return Blends(fractions, given, {row: f"row {table.row_numbers[row]} {fault}" for row, fault in faults.items()}, table)
+    return Blends(
+        fractions, given, {row: f"row {table.row_numbers[row]} {fault}" for row, fault in faults.items()}, table
+    )
 
 
 def find_components(table: Table, candidates: Sequence[str], count: int | None = None) -> list[str]:

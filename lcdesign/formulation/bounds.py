@@ -29,7 +29,9 @@ class Bounds:
                 for index, limits in named_parts(part, components).items():
                     ends = [to_number(end) for end in re.split(r"\.\.|[-–:]", limits)]
                     if len(ends) > 2 or not 0 <= ends[0] <= ends[-1] <= 100:
-                        raise InputError(f"cannot read the bound {text!r}; write percentages, like {components[0]}=10-30")
+                        raise InputError(
+                            f"cannot read the bound {text!r}; write percentages, like {components[0]}=10-30"
+                        )
                     lower[index], upper[index] = max(lower[index], ends[0] / 100), min(upper[index], ends[-1] / 100)
         if lower.sum() > 1 + 1e-9 or upper.sum() < 1 - 1e-9 or (lower > upper).any():
             raise InputError("no blend within these bounds sums to 100%; they are percentages")

@@ -67,13 +67,18 @@ class Candidate:
             predictor, fit = regression.least_squares(
                 data.inputs, transformed(data.values, self.transform), terms, self.eliminate
             )
-            statistics, size = regression.statistics(fit, predictor.terms, data.names, data.inputs), len(predictor.terms)
+            statistics, size = (
+                regression.statistics(fit, predictor.terms, data.names, data.inputs),
+                len(predictor.terms),
+            )
             if not _all_estimable(data, terms, splits):  # no blend to spare; replicates may still give an interval
                 splits, whole_blends = grouped_splits(everything, 50, self.seed), False
                 if not _all_estimable(data, terms, splits):
                     return Trial(Fit(predictor, self.transform, None, [], statistics), size)
         elif blends.max() + 1 < _LEAST_BLENDS:
-            raise InputError(f"the {self.form} model needs {_LEAST_BLENDS} distinct blends, and there are {blends.max() + 1}")
+            raise InputError(
+                f"the {self.form} model needs {_LEAST_BLENDS} distinct blends, and there are {blends.max() + 1}"
+            )
         else:
             predictor = self.predictor(data, everything)
         held_out, scales = out_of_fold(partial(self._on_unseen, data), splits).T
@@ -114,7 +119,9 @@ def _network(inputs: np.ndarray, values: np.ndarray, seed: int) -> Projected:
         warnings.simplefilter("ignore", ConvergenceWarning)
         network.fit(scaling.apply(inputs), (values - centre) / spread)
     weights, biases = network.coefs_, network.intercepts_
-    return Projected(scaling, Network([*weights[:-1], weights[-1] * spread], [*biases[:-1], biases[-1] * spread + centre]))
+    return Projected(
+        scaling, Network([*weights[:-1], weights[-1] * spread], [*biases[:-1], biases[-1] * spread + centre])
+    )
 
 
 def class_tree(data: Experiments, classes: np.ndarray, labels: list[str], seed: int) -> Trial:
@@ -129,7 +136,11 @@ def class_tree(data: Experiments, classes: np.ndarray, labels: list[str], seed: 
         return PrunedTreeClassifier(random_state=seed).fit(data.inputs[rows], classes[rows], blends[rows])
 
     def on_unseen(train: np.ndarray, test: np.ndarray) -> np.ndarray:
-        return grown(train).predict(data.inputs[test]) if len(set(classes[train])) > 1 else classes[train[:1]].repeat(len(test))
+        return (
+            grown(train).predict(data.inputs[test])
+            if len(set(classes[train])) > 1
+            else classes[train[:1]].repeat(len(test))
+        )
 
     splits = grouped_splits(blends, _MOST_FOLDS["class-tree"], seed)
     tree = grown(np.arange(len(classes)))

@@ -64,7 +64,9 @@ def eutectic_table(components: Components, grams: float | None) -> pd.DataFrame:
 def _column(table: Table, example: str, pattern: str, needed: bool = True) -> Any:
     found = [column for column in table.columns if re.match(pattern, name_key(column))]
     if len(found) > 1 or (needed and not found):
-        raise InputError(f"the table needs one column such as {example}; its columns are {', '.join(map(repr, table.columns))}")
+        raise InputError(
+            f"the table needs one column such as {example}; its columns are {', '.join(map(repr, table.columns))}"
+        )
     return found[0] if found else None
 
 
@@ -79,19 +81,29 @@ def read_components(data: Any) -> Components:
     table.matrix([melting, enthalpy, clearing, *filter(None, [mass])])
     masses = table.numbers(mass) if mass else _masses_from_smiles(table)
     unit = name_key(enthalpy)
-    joules: Any = 4184 if "kcal" in unit else 4.184 if "cal" in unit else 1 if re.search(r"(?<!k)j(per)?(mol|g)", unit) else 1000
+    joules: Any = (
+        4184 if "kcal" in unit else 4.184 if "cal" in unit else 1 if re.search(r"(?<!k)j(per)?(mol|g)", unit) else 1000
+    )
     if re.search(r"(j|cal)(per)?k?g$", unit):
         if masses is None:
             raise InputError(f"{enthalpy} is per gram, so the table needs a molar_mass or smiles column")
         joules = joules * masses / (1000 if unit.endswith("kg") else 1)
     label = find_column(table.columns, "name", "component", "compound") or table.columns[0]
     found = Components(
-        table, table.text(label), table.celsius(melting) + ZERO_C, table.numbers(enthalpy) * joules, table.celsius(clearing) + ZERO_C, masses
+        table,
+        table.text(label),
+        table.celsius(melting) + ZERO_C,
+        table.numbers(enthalpy) * joules,
+        table.celsius(clearing) + ZERO_C,
+        masses,
     )
     checks = [
         (found.melting_k > 20, f"{melting} is too low"),
         (found.clearing_k > 0, f"{clearing} is below absolute zero"),
-        ((found.enthalpy_j_mol >= 200) & (found.enthalpy_j_mol <= 5e5), f"{enthalpy} is not from 0.2 to 500 kJ/mol; check its unit"),
+        (
+            (found.enthalpy_j_mol >= 200) & (found.enthalpy_j_mol <= 5e5),
+            f"{enthalpy} is not from 0.2 to 500 kJ/mol; check its unit",
+        ),
         (np.ones(len(table.rows)) > 0 if masses is None else masses > 0, "the molar mass is not above zero"),
     ]
     refuse_rows([f"row {table.row_numbers[row]}: {fault}" for good, fault in checks for row in np.flatnonzero(~good)])

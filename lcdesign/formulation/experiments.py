@@ -52,7 +52,11 @@ def read_experiments(
     process = process and require_column(table.columns, process)
     spare = [column for column in numeric if column not in (found, process)]
     columns = [require_column(table.columns, name) for name in components] or find_components(table, spare)
-    if not 2 <= len(set(columns)) == len(columns) <= MAX_COMPONENTS or {found, process} & set(columns) or found == process:
+    if (
+        not 2 <= len(set(columns)) == len(columns) <= MAX_COMPONENTS
+        or {found, process} & set(columns)
+        or found == process
+    ):
         raise InputError(f"a mixture needs 2 to {MAX_COMPONENTS} different components, apart from the response")
     unused = [column for column in spare if column not in columns]
     notes = [f"Not used: {', '.join(unused)}. A process variable is named with --process."] if unused else []
@@ -79,7 +83,9 @@ def read_experiments(
     if len(set(values[kept & ~np.isnan(values)])) < 2:
         raise InputError(f"{found} needs at least two different values")
     names = [without_unit(column) for column in columns]
-    return Experiments(names if len(set(names)) == len(names) else columns, found, process, inputs[kept], values[kept], labels, notes)
+    return Experiments(
+        names if len(set(names)) == len(names) else columns, found, process, inputs[kept], values[kept], labels, notes
+    )
 
 
 def _named(table: Table, response: str | None, components: Sequence[str], process: str | None) -> Table:

@@ -113,7 +113,11 @@ def model_rules(model: MixtureModel) -> list[str]:
 
 def looks_like_wavelength(response: str, values: np.ndarray) -> bool:
     named = any(word in name_key(response) for word in ("wave", "nm", "peak", "lambda", "λ", "colo"))
-    return bool(values.min() >= 150 and values.max() <= 5000 and (named or 360 <= np.median(values) <= 760 and values.min() >= 300))
+    return bool(
+        values.min() >= 150
+        and values.max() <= 5000
+        and (named or 360 <= np.median(values) <= 760 and values.min() >= 300)
+    )
 
 
 def _candidates(data: Experiments, form: str, transform: str | None) -> list[Candidate]:
@@ -191,5 +195,7 @@ def _notes(trials: dict[str, Trial], chosen: str, data: Experiments) -> list[str
             notes.append(f"On left-out blends, the {chosen} model is no better than guessing the mean.")
         untested = [name for name, other in trials.items() if not other.folds]
         if untested and len(trials) > 1:
-            notes.append(f"The {untested[0]} model can be fitted but not tested; ask for it with --model {untested[0]}.")
+            notes.append(
+                f"The {untested[0]} model can be fitted but not tested; ask for it with --model {untested[0]}."
+            )
     return notes

@@ -39,7 +39,9 @@ def color(
     """
     factor = colour.oblique_factor(angle, refractive_index)
     if isinstance(model, str) and not is_file(model):
-        model = list(MixtureModel.load(SHIPPED).fits) if model.lower() == "all" else [m.strip() for m in model.split(",")]
+        model = (
+            list(MixtureModel.load(SHIPPED).fits) if model.lower() == "all" else [m.strip() for m in model.split(",")]
+        )
     sources = list(model) if isinstance(model, list | tuple) else [model]
     frames = []
     for source in sources:
@@ -50,7 +52,9 @@ def color(
         frames.append(_rows(loaded, read, ({"model": label} if len(sources) > 1 else {}) | columns, places, strict))
     if len(frames) == 1:
         return frames[0]
-    return pd.concat([frame.reset_index(drop=True) for frame in frames]).sort_index(kind="stable").reset_index(drop=True)
+    return (
+        pd.concat([frame.reset_index(drop=True) for frame in frames]).sort_index(kind="stable").reset_index(drop=True)
+    )
 
 
 def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None, strict: bool = False) -> pd.DataFrame:
@@ -141,7 +145,9 @@ def _inputs(model: MixtureModel, blends: Blends, at: Any) -> np.ndarray:
     return model.inputs(blends.fractions, at)
 
 
-def _rows(model: MixtureModel, blends: Blends, columns: dict[str, Any], places: np.ndarray, strict: bool) -> pd.DataFrame:
+def _rows(
+    model: MixtureModel, blends: Blends, columns: dict[str, Any], places: np.ndarray, strict: bool
+) -> pd.DataFrame:
     reasons = [
         "",
         "outside the measured region",
@@ -156,7 +162,11 @@ def _rows(model: MixtureModel, blends: Blends, columns: dict[str, Any], places: 
     frame = pd.DataFrame(
         dict(zip(model.components, percentages.round(4, out=percentages)))
         | columns
-        | {"in_domain": places == INSIDE, "status": _categories(is_bad, ["ok", "error"]), "reason": _categories(codes, reasons)},
+        | {
+            "in_domain": places == INSIDE,
+            "status": _categories(is_bad, ["ok", "error"]),
+            "reason": _categories(codes, reasons),
+        },
         copy=False,
     )
     frame = frame if blends.given is None else beside_input(blends.given, frame)

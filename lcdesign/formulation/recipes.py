@@ -96,7 +96,9 @@ def _on_contour(
     misses = np.nan_to_num(np.abs(seen(pool)[0] - wanted), nan=np.inf)
     if misses.min(initial=np.inf) > _TOLERANCE_NM:
         nearest = values[np.abs(values - wanted).argmin()]
-        raise InputError(f"no blend is predicted at {plain(wanted)} nm; the nearest that this model reaches is {nearest:.1f} nm")
+        raise InputError(
+            f"no blend is predicted at {plain(wanted)} nm; the nearest that this model reaches is {nearest:.1f} nm"
+        )
     return pool[misses <= (0.5 if (misses <= 0.5).sum() >= 20 else _TOLERANCE_NM)]
 
 
@@ -107,7 +109,9 @@ def _weighing_shift(recipes: np.ndarray, seen: Callable) -> np.ndarray:
     return np.linalg.norm(moved - seen(recipes, False)[0], axis=0)
 
 
-def _in_class(name: str, labels: list[str], pool: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _in_class(
+    name: str, labels: list[str], pool: np.ndarray, codes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A class tree has no wavelength, so the surest recipe is the one furthest from any other class."""
     from scipy.spatial import KDTree
 

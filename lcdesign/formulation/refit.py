@@ -20,7 +20,9 @@ _NO_PEAK_CLASS = 7
 def colour_data() -> pd.DataFrame:
     """The measurements, then the blends without a visible peak."""
     source = sources()["cholesteric-colour"]
-    peaks, classes = (table.matrix(table.columns) for table in (read_table(source.path(name)) for name in source.sha256))
+    peaks, classes = (
+        table.matrix(table.columns) for table in (read_table(source.path(name)) for name in source.sha256)
+    )
     colourless = classes[classes[:, 3] == _NO_PEAK_CLASS] * [1, 1, 1, np.nan]
     return pd.DataFrame(np.r_[peaks[:_MEASUREMENTS], colourless], columns=["COC", "CC", "CP", "wavelength_nm"])
 

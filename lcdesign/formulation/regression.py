@@ -59,7 +59,10 @@ def _anova(fit: Any, inputs: np.ndarray) -> list[dict[str, Any]]:
     means = np.bincount(runs, values) / np.bincount(runs)
     pure = (len(values) - len(means), ((values - means[runs]) ** 2).sum())
     residual = (int(fit.df_resid), fit.ssr)
-    sources: list[tuple[str, Any, Any]] = [("model", (int(fit.df_model), fit.ess), residual), ("residual", residual, None)]
+    sources: list[tuple[str, Any, Any]] = [
+        ("model", (int(fit.df_model), fit.ess), residual),
+        ("residual", residual, None),
+    ]
     if 0 < pure[0] < residual[0]:
         sources += [("lack of fit", (residual[0] - pure[0], residual[1] - pure[1]), pure), ("pure error", pure, None)]
     rows = []
@@ -68,6 +71,13 @@ def _anova(fit: Any, inputs: np.ndarray) -> list[dict[str, Any]]:
         ratio = mean_square / (against[1] / against[0]) if against and against[0] else np.nan
         p_value = fdtrc(df, against[0], ratio) if against else np.nan
         rows.append(
-            {"source": source, "df": df, "sum_of_squares": squares, "mean_square": mean_square, "f": ratio, "p_value": p_value}
+            {
+                "source": source,
+                "df": df,
+                "sum_of_squares": squares,
+                "mean_square": mean_square,
+                "f": ratio,
+                "p_value": p_value,
+            }
         )
     return rows

@@ -46,7 +46,15 @@ def mixture_peaks(
             for sample, nm, values in _spectra(read_table(source), "" if is_frame else source.stem):
                 within = (nm >= low_nm) & (nm <= high_nm)
                 peak = find_band(nm[within], values[within])
-                rows.append({"file": name, "sample": sample, **(peak or _NO_PEAK), "status": "ok", "reason": "" if peak else "no peak"})
+                rows.append(
+                    {
+                        "file": name,
+                        "sample": sample,
+                        **(peak or _NO_PEAK),
+                        "status": "ok",
+                        "reason": "" if peak else "no peak",
+                    }
+                )
         except InputError as error:
             rows.append({"file": name, "sample": Path(name).stem, **_NO_PEAK, "status": "error", "reason": str(error)})
     table = pd.DataFrame(rows)
@@ -114,7 +122,9 @@ def find_band(nm: np.ndarray, values: np.ndarray) -> dict[str, float] | None:
 
 def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFrame:
     number = r"\d+(?:[.,]\d+)?"
-    pattern = re.compile(rf"(?<![\d.,])({number})([-_:])" + r"\2".join([f"({number})"] * (len(components) - 1)) + rf"(?![\d.,]|\2\d)")
+    pattern = re.compile(
+        rf"(?<![\d.,])({number})([-_:])" + r"\2".join([f"({number})"] * (len(components) - 1)) + rf"(?![\d.,]|\2\d)"
+    )
     found = [pattern.search(sample) for sample in peaks["sample"]]
     example = "-".join(["20"] * len(components))
     refuse_rows([
@@ -129,6 +139,8 @@ def _listed_blends(blends: Table, peaks: pd.DataFrame) -> pd.DataFrame:
     column = find_column(blends.columns, "sample", "file", "name") or blends.columns[0]
     row_of = {name.casefold(): row for row, name in enumerate(blends.text(column))}
     rows = [row_of.get(s.casefold(), row_of.get(f.casefold())) for s, f in zip(peaks["sample"], peaks["file"])]
-    absent = [sample for sample, row, status in zip(peaks["sample"], rows, peaks["status"]) if row is None and status == "ok"]
+    absent = [
+        sample for sample, row, status in zip(peaks["sample"], rows, peaks["status"]) if row is None and status == "ok"
+    ]
     refuse_rows([f"the column {column!r} of the blends lacks {sample!r}" for sample in absent])
     return blends.frame().drop(columns=column).reindex(rows).reset_index(drop=True)

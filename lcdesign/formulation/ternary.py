@@ -24,12 +24,16 @@ class TernaryMap:
     blank: np.ndarray
 
 
-def mixture_map(model: ModelSource = "default", *, fix: Any = None, at: float | None = None, angle: float = 0.0) -> pd.DataFrame:
+def mixture_map(
+    model: ModelSource = "default", *, fix: Any = None, at: float | None = None, angle: float = 0.0
+) -> pd.DataFrame:
     """With more than three components, `fix` holds the others at a percentage: "D=10,E=5"."""
     return ternary_map(model, fix, at, angle).table
 
 
-def ternary_map(source: ModelSource, fix: str | Mapping[str, float] | None, at: float | None, angle: float) -> TernaryMap:
+def ternary_map(
+    source: ModelSource, fix: str | Mapping[str, float] | None, at: float | None, angle: float
+) -> TernaryMap:
     model = MixtureModel.named(source)
     names = model.components
     text = ";".join(f"{name}={share}" for name, share in fix.items()) if isinstance(fix, Mapping) else fix
@@ -38,7 +42,9 @@ def ternary_map(source: ModelSource, fix: str | Mapping[str, float] | None, at: 
     if len(free) != 3:
         shares = 100 * model.region.measured.mean(axis=0)
         advice = ",".join(f"{name}={share:.0f}" for name, share in zip(names[3:], shares[3:]))
-        raise InputError(f"a map needs three free components, not {len(free)}" + (f"; try --fix {advice}" if advice else ""))
+        raise InputError(
+            f"a map needs three free components, not {len(free)}" + (f"; try --fix {advice}" if advice else "")
+        )
     room = 1 - sum(fixed.values())
     if not (room > 0 and all(share >= 0 for share in fixed.values())):
         raise InputError("fixed components are percentages, and must sum to less than 100")
@@ -53,4 +59,6 @@ def ternary_map(source: ModelSource, fix: str | Mapping[str, float] | None, at: 
         return 100 * blends[(np.abs(blends[:, list(fixed)] - list(fixed.values())) <= 0.01).all(axis=1)][:, free]
 
     axes = [names[index] for index in free]
-    return TernaryMap(model, axes, 100 * room, table, on_triangle(model.region.measured), on_triangle(model.region.blank))
+    return TernaryMap(
+        model, axes, 100 * room, table, on_triangle(model.region.measured), on_triangle(model.region.blank)
+    )

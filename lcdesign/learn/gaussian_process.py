@@ -51,7 +51,9 @@ def fit_gaussian_process(
 class _Evidence:
     """Parameters are logs of ratios to the first guess: the noise, then each term's variance, scale and columns."""
 
-    def __init__(self, rows: Features, targets: np.ndarray, terms: list[Term], noise: float, weights: np.ndarray) -> None:
+    def __init__(
+        self, rows: Features, targets: np.ndarray, terms: list[Term], noise: float, weights: np.ndarray
+    ) -> None:
         self.rows, self.targets, self.terms, self.noise, self.weights = rows, targets, terms, noise, weights
         self.pairs = Pairs(rows, rows)
         self.precision = np.concatenate([[0.25], *([0.25, 1.0] + [1.0] * len(t.columns) for t in terms)])
@@ -59,7 +61,12 @@ class _Evidence:
     def maximise(self, iterations: int) -> tuple[list[Term], float]:
         start = np.zeros(len(self.precision))
         best = minimize(
-            self._loss, start, jac=True, method="L-BFGS-B", bounds=[(-7, 7)] * len(start), options={"maxiter": iterations}
+            self._loss,
+            start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(-7, 7)] * len(start),
+            options={"maxiter": iterations},
         )
         return self._unpack(best.x)
 

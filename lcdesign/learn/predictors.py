@@ -1,6 +1,6 @@
 """Frozen, array-only predictors. Every fit ends in one, so predicting needs NumPy alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, Self
 
@@ -49,6 +49,18 @@ class Sum:
 
     def predict(self, features: Features) -> np.ndarray:
         return np.sum([weight * part.predict(features) for part, weight in zip(self.parts, self.weights)], axis=0)
+
+
+@stored("softmax")
+@dataclass(frozen=True)
+class Softmax:
+    """Class probabilities from a predictor of each class's logit. A single one is the log-odds of the second class."""
+
+    logits: list[Any]
+
+    def predict(self, features: Features) -> np.ndarray:
+        logits = [part.predict(features) for part in self.logits]
+        return softmax(np.column_stack([np.zeros(len(features))] * (len(logits) == 1) + logits))
 
 
 @stored("projection")
@@ -121,12 +133,11 @@ class Trees:
         return cls.from_sklearn(forest.estimators_, 1 / len(forest.estimators_))
 
     @classmethod
-    def from_boosting(cls, boosted: Any, rows: np.ndarray) -> Self:
+    def from_boosting(cls, boosted: Any, rows: np.ndarray, output: int = 0) -> Self:
         """`rows` serve to read off the starting value, for which scikit-learn has no public attribute."""
-        trees = list(boosted.estimators_[:, 0])
-        raw = getattr(boosted, "decision_function", boosted.predict)(rows[:1])
-        start = raw - cls.from_sklearn(trees, boosted.learning_rate).predict(Features(rows[:1]))
-        return cls.from_sklearn(trees, boosted.learning_rate, float(start[0]))
+        trees = cls.from_sklearn(list(boosted.estimators_[:, output]), boosted.learning_rate)
+        raw = getattr(boosted, "decision_function", boosted.predict)(rows[:1]).ravel()[output]
+        return replace(trees, offset=float(raw - trees.predict(Features(rows[:1]))[0]))
 
     def columns_used(self) -> np.ndarray:
         return np.unique(self.feature[self.children[:, 0] != np.arange(len(self.children))])

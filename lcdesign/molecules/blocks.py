@@ -39,7 +39,9 @@ def read_blocks(source: Any = None) -> dict[str, list[Block]]:
         table = read_table(source, lambda cell: "*" in cell)
         if len(table.rows) > MAX_BLOCKS:
             raise InputError(f"over {MAX_BLOCKS:,} building blocks, the limit")
-        kinds, smiles = (table.text(require_column(table.columns, *names)) for names in (("kind", "type"), ("smiles", "block")))
+        kinds, smiles = (
+            table.text(require_column(table.columns, *names)) for names in (("kind", "type"), ("smiles", "block"))
+        )
         for row, kind, text in zip(table.row_numbers, kinds, smiles):
             try:
                 kind = choose(kind.lower().removesuffix("s"), BUILT_IN, "kind of block")
@@ -48,12 +50,18 @@ def read_blocks(source: Any = None) -> dict[str, list[Block]]:
                 problems.append(f"row {row}: {error}")
     refuse_rows(problems)
     blocks = {kind: [parse_block(kind, text) for text in texts] for kind, texts in BUILT_IN.items()} | given
-    return {kind: list({frozenset((b.forward, b.backward)): b for b in found}.values()) for kind, found in blocks.items()}
+    return {
+        kind: list({frozenset((b.forward, b.backward)): b for b in found}.values()) for kind, found in blocks.items()
+    }
 
 
 def parse_block(kind: str, text: str) -> Block:
     with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(re.sub(r"\[\d*\*(:\d+)?\]", "*", text)) if 0 < len(text) < 500 and " " not in text else None
+        mol = (
+            Chem.MolFromSmiles(re.sub(r"\[\d*\*(:\d+)?\]", "*", text))
+            if 0 < len(text) < 500 and " " not in text
+            else None
+        )
     stars = [atom for atom in mol.GetAtoms() if not atom.GetAtomicNum()] if mol else []
     needs_ring = kind in ("core", "ring")
     # These rules also make each molecule's division into blocks unique, so the library has no duplicates.
@@ -62,10 +70,14 @@ def parse_block(kind: str, text: str) -> Block:
         or "." in text
         or mol.GetNumAtoms() < 2
         or any(star.GetDegree() != 1 or star.GetTotalValence() != 1 for star in stars)
-        or (not all(star.GetNeighbors()[0].IsInRing() for star in stars) if needs_ring else mol.GetRingInfo().NumRings())
+        or (
+            not all(star.GetNeighbors()[0].IsInRing() for star in stars) if needs_ring else mol.GetRingInfo().NumRings()
+        )
         or mol.HasSubstructMatch(Chem.MolFromSmarts("[R]!@[R]"))
     ):
-        shape = "one ring system with two * on it" if needs_ring else f"no ring and {'one' if kind == 'chain' else 'two'} *"
+        shape = (
+            "one ring system with two * on it" if needs_ring else f"no ring and {'one' if kind == 'chain' else 'two'} *"
+        )
         raise InputError(f"{text[:80]!r} is no {kind}; it needs {shape}, like {BUILT_IN[kind][1]}")
     texts = [Chem.MolToSmiles(mol, rootedAtAtom=star.GetIdx())[1:] for star in stars]
     if kind == "chain":  # written backwards it starts the molecule, from its far end
@@ -99,7 +111,13 @@ class Family:
     @property
     def size(self) -> int:
         arms = prod(map(len, self.left))
-        return arms if self.same_arms else arms * (arms + 1) // 2 if self.centre.forward == self.centre.backward else arms * arms
+        return (
+            arms
+            if self.same_arms
+            else arms * (arms + 1) // 2
+            if self.centre.forward == self.centre.backward
+            else arms * arms
+        )
 
     def member(self, number: int) -> tuple[str, str]:
         """The SMILES, and the same without its chains."""
@@ -131,7 +149,9 @@ class Library:
     families: list[Family]
 
     @classmethod
-    def of(cls, blocks: dict[str, list[Block]], shapes: Sequence[str], rod_rings: Sequence[int], unsymmetric: bool) -> "Library":
+    def of(
+        cls, blocks: dict[str, list[Block]], shapes: Sequence[str], rod_rings: Sequence[int], unsymmetric: bool
+    ) -> "Library":
         """Rods of two to four rings, and five-ring bent-cores, whose arms are alike unless `unsymmetric`."""
         if not set(rod_rings) <= {2, 3, 4}:
             raise InputError("a rod has 2, 3 or 4 rings")
@@ -141,10 +161,16 @@ class Library:
         families = []
         for centre, *kinds in chosen:
             left, right = (
-                [[_nestable(b, side + depth // 2) for b in _both_ways(blocks[kind])] for depth, kind in enumerate(kinds)] + [blocks["chain"]]
+                [
+                    [_nestable(b, side + depth // 2) for b in _both_ways(blocks[kind])]
+                    for depth, kind in enumerate(kinds)
+                ]
+                + [blocks["chain"]]
                 for side in (2, 5)
             )
-            families += [Family(_nestable(b, 1), left, right, centre == "core" and not unsymmetric) for b in blocks[centre]]
+            families += [
+                Family(_nestable(b, 1), left, right, centre == "core" and not unsymmetric) for b in blocks[centre]
+            ]
         return cls(families)
 
     @property

@@ -34,7 +34,9 @@ def read_cdxml(path: Path) -> Iterator[Structure]:
             continue
         label = next(filter(None, map(_unexpanded_label, fragment.iter("n"))), None)
         if label:
-            yield Unreadable(f"the label {label!r} is not expanded into atoms; in ChemDraw use Structure > Expand Label")
+            yield Unreadable(
+                f"the label {label!r} is not expanded into atoms; in ChemDraw use Structure > Expand Label"
+            )
         elif any(node.get("id") in repeated for node in fragment.iter("n")):
             yield Unreadable("brackets mark a repeat unit; draw the atoms out")
         else:

@@ -63,9 +63,22 @@ class Chains:
         mode = vary.lower()
         if mode in MODES:
             kinds = [[run for run in terminal if run.n == n] for n in dict.fromkeys(run.n for run in terminal)]
-            first, second = (kinds[0], [r for kind in kinds[1:] for r in kind]) if self.is_disc and kinds else (terminal[:1], terminal[1:])
-            sets = {"both": [terminal or spacers], "first": [first], "second": [second], "free": [first, second], "spacer": [spacers]}[mode]
-        elif re.fullmatch(r"[A-Z]+(,[A-Z]+)?", vary.upper()) and set(vary.upper()) <= {",", *ascii_uppercase[: len(self.runs)]}:
+            first, second = (
+                (kinds[0], [r for kind in kinds[1:] for r in kind])
+                if self.is_disc and kinds
+                else (terminal[:1], terminal[1:])
+            )
+            sets = {
+                "both": [terminal or spacers],
+                "first": [first],
+                "second": [second],
+                "free": [first, second],
+                "spacer": [spacers],
+            }[mode]
+        elif re.fullmatch(r"[A-Z]+(,[A-Z]+)?", vary.upper()) and set(vary.upper()) <= {
+            ",",
+            *ascii_uppercase[: len(self.runs)],
+        }:
             sets = [[self.runs[ascii_uppercase.index(letter)] for letter in part] for part in vary.upper().split(",")]
         else:
             raise InputError(f"cannot vary {vary!r}; choose {', '.join(MODES)}, or letters from {self.lettered()}")
@@ -78,7 +91,11 @@ class Chains:
 
     def varying(self, by_n: Sequence[Run], by_m: Sequence[Run] = ()) -> Template:
         variable = dict.fromkeys(by_m, "m") | dict.fromkeys(by_n, "n")
-        return Template(self._written({r: f"C{{{v}{f'-{r.other_carbons}' if r.other_carbons else ''}}}" for r, v in variable.items()}))
+        return Template(
+            self._written(
+                {r: f"C{{{v}{f'-{r.other_carbons}' if r.other_carbons else ''}}}" for r, v in variable.items()}
+            )
+        )
 
     def lettered(self) -> str:
         return self._written({run: f"<{letter}>" for run, letter in zip(self.runs, ascii_uppercase)})
@@ -119,7 +136,9 @@ def _run(molecule: Molecule, anatomy: Anatomy, start: int, atoms: list[int]) -> 
     owner = next((s for unit in anatomy.units for s in unit.substituents if s.first in branch), None)
     if owner is None:
         return None
-    is_terminal = any(owner is end for end in anatomy.ends) or (anatomy.shape == "disc" and owner.group.length >= CHAIN_ATOMS)
+    is_terminal = any(owner is end for end in anatomy.ends) or (
+        anatomy.shape == "disc" and owner.group.length >= CHAIN_ATOMS
+    )
     depth = distances(molecule.neighbours, outside, owner.first)
     hydrocarbon = {
         atom
@@ -132,4 +151,6 @@ def _run(molecule: Molecule, anatomy: Anatomy, start: int, atoms: list[int]) -> 
     } | set(atoms)
     stretch = [depth[atom] for atom in distances(molecule.neighbours, hydrocarbon, atoms[0])]
     is_side_methyl = len(atoms) == 1 and len(molecule.neighbours[atoms[0]]) == 1 and len(stretch) > 1
-    return Run(start, len(atoms), max(stretch) - min(stretch) + 1 - len(atoms), owner.first, is_terminal and not is_side_methyl)
+    return Run(
+        start, len(atoms), max(stretch) - min(stretch) + 1 - len(atoms), owner.first, is_terminal and not is_side_methyl
+    )

@@ -259,7 +259,11 @@ def _chains(f: dict[str, float], groups: list[Group]) -> None:
     if not chains:
         return
     lengths = [chain.length for chain in chains]
-    f["chains"], f["chain_mean"], f["chain_spread"] = len(chains), sum(lengths) / len(chains), max(lengths) - min(lengths)
+    f["chains"], f["chain_mean"], f["chain_spread"] = (
+        len(chains),
+        sum(lengths) / len(chains),
+        max(lengths) - min(lengths),
+    )
     share = 2 / max(len(chains), 2)  # so that six chains on a disc count like two on a rod
     for chain in chains:
         f["chain_fraction"] += chain.methylenes / f["heavy_atoms"]

@@ -142,3 +142,7 @@ def _phase_name(word: str, is_first: bool) -> str | None:
         letters = smectic[1] or smectic[2] or smectic[3]
         return f"Sm{letters[0].upper()}{letters[1:]}"
     return word[0].upper() + word[1:] if _MESOPHASE.match(word) else None
+
+
+def is_phase_name(word: str) -> bool:
+    return _phase_name(word, is_first=False) is not None

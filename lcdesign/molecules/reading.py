@@ -113,7 +113,9 @@ def _structure_column(columns: list[str], sample: list[list[Any]], wanted: str |
     likely = [name for name in columns if hits[name] and 2 * hits[name] >= max(hits.values())]
     likely = [name for name in likely or columns if "smiles" in name_key(name)] or likely
     if len(likely) > 1:
-        raise InputError(f"{where}: columns {likely[0]!r} and {likely[1]!r} both hold structures; name one with --column")
+        raise InputError(
+            f"{where}: columns {likely[0]!r} and {likely[1]!r} both hold structures; name one with --column"
+        )
     if not likely:
         raise InputError(f"{where}: no column holds SMILES; the columns are {', '.join(map(repr, columns[:10]))[:300]}")
     return likely[0]

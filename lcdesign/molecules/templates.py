@@ -19,7 +19,9 @@ class Template:
 
     def __post_init__(self) -> None:
         if set("{}") & set(_SLOT.sub("", self.text)) or "n" not in self.variables:
-            raise InputError(f"cannot read the template {self.text[:200]!r}; mark the chain with {{n}}, as in {_WORKING}")
+            raise InputError(
+                f"cannot read the template {self.text[:200]!r}; mark the chain with {{n}}, as in {_WORKING}"
+            )
 
     @property
     def variables(self) -> list[str]:
@@ -45,8 +47,12 @@ def parse_range(given: str | int | range | list[int] | tuple[int, ...]) -> list[
     text = str(given) if isinstance(given, str | int) else ",".join(map(str, given[: MAX_N + 1]))
     values: set[int] = set()
     for part in re.split(r"[,;]", text):
-        found = re.fullmatch(r"\s*([0-9]{1,3})\s*(?:(?:-|–|\.\.|to|:)\s*([0-9]{1,3})\s*(?::\s*([1-9][0-9]?)\s*)?)?", part)
+        found = re.fullmatch(
+            r"\s*([0-9]{1,3})\s*(?:(?:-|–|\.\.|to|:)\s*([0-9]{1,3})\s*(?::\s*([1-9][0-9]?)\s*)?)?", part
+        )
         if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]) <= MAX_N:
-            raise InputError(f"cannot read the range {text[:80]!r}; give numbers from 1 to {MAX_N}, like 1-18, 4,6,8 or 4-16:2")
+            raise InputError(
+                f"cannot read the range {text[:80]!r}; give numbers from 1 to {MAX_N}, like 1-18, 4,6,8 or 4-16:2"
+            )
         values.update(range(int(found[1]), int(found[2] or found[1]) + 1, int(found[3] or 1)))
     return sorted(values)

@@ -13,7 +13,13 @@ TERMINAL = {name: LATERAL[name] for name in ("F", "Cl", "CN", "NO2", "OCH3")} | 
     "NCS": "N=C=S", "CF3": "C(F)(F)F", "OCF3": "OC(F)(F)F",
 }  # fmt: skip
 # Each link's two atoms along the axis, and the order of the bond between them.
-_LINKS = {"COO": ("C=O", "O", 1), "OOC": ("O", "C=O", 1), "CH=N": ("C", "N", 2), "N=CH": ("N", "C", 2), "N=N": ("N", "N", 2)}
+_LINKS = {
+    "COO": ("C=O", "O", 1),
+    "OOC": ("O", "C=O", 1),
+    "CH=N": ("C", "N", 2),
+    "N=CH": ("N", "C", 2),
+    "N=N": ("N", "N", 2),
+}
 _LINK_NAMES = {"C=(O=)-O": "COO", "O-C=(O=)": "OOC", "C=-N=": "CH=N", "N=-C=": "N=CH", "N=-N=": "N=N"}
 
 
@@ -45,7 +51,11 @@ def variants(molecule: Molecule) -> list[Variant]:
     ranks = Chem.CanonicalRankAtoms(molecule.mol, breakTies=False, includeChirality=False)
     found: dict[str, Variant] = {}
     alike: dict[tuple, dict[str, Edit]] = {}
-    for edit in (*_lateral_edits(molecule, anatomy), *_link_edits(molecule, anatomy), *_terminal_edits(molecule, anatomy)):
+    for edit in (
+        *_lateral_edits(molecule, anatomy),
+        *_link_edits(molecule, anatomy),
+        *_terminal_edits(molecule, anatomy),
+    ):
         # Mirror images put the same groups on atoms of the same symmetry class.
         key = frozenset(zip((ranks[molecule.order[atom]] for atom in edit.replaced or (edit.anchor,)), edit.groups))
         alike.setdefault((edit.kind, key), {}).setdefault(edit.place.split(",")[0], edit)
@@ -53,7 +63,9 @@ def variants(molecule: Molecule) -> list[Variant]:
         edits = list(places.values())
         for chosen, note in ((edits[:1], ""), *([(edits, ", on both sides")] if len(edits) == 2 else [])):
             if result := _applied(molecule, chosen):
-                found.setdefault(result[0], Variant(edits[0].kind, f"{edits[0].change} at {edits[0].place}{note}", *result))
+                found.setdefault(
+                    result[0], Variant(edits[0].kind, f"{edits[0].change} at {edits[0].place}{note}", *result)
+                )
     return [variant for smiles, variant in found.items() if smiles != molecule.smiles]
 
 
@@ -63,7 +75,9 @@ def _lateral_edits(molecule: Molecule, anatomy: Anatomy) -> Iterator[Edit]:
         for atom in sorted(unit.atoms, key=lambda atom: (steps[atom], atom)):
             if molecule.labels[atom] == "c" and len(molecule.neighbours[atom]) == 2:
                 for name, group in LATERAL.items():
-                    yield Edit("lateral", f"add {name}", f"ring {number}, {_position(unit, atom, steps)}", atom, (), (group,))
+                    yield Edit(
+                        "lateral", f"add {name}", f"ring {number}, {_position(unit, atom, steps)}", atom, (), (group,)
+                    )
 
 
 def _position(unit: Unit, atom: int, steps: dict[int, int]) -> str:
@@ -82,7 +96,16 @@ def _link_edits(molecule: Molecule, anatomy: Anatomy) -> Iterator[Edit]:
             oxygens = frozenset(n for atom in atoms for n in molecule.neighbours[atom] if n not in anatomy.scaffold)
             for new, (first, second, order) in _LINKS.items():
                 if new != old:
-                    yield Edit("link", f"{old} to {new}", f"link {number}", atoms[0], tuple(atoms), (first, second), oxygens, order)
+                    yield Edit(
+                        "link",
+                        f"{old} to {new}",
+                        f"link {number}",
+                        atoms[0],
+                        tuple(atoms),
+                        (first, second),
+                        oxygens,
+                        order,
+                    )
 
 
 def _terminal_edits(molecule: Molecule, anatomy: Anatomy) -> Iterator[Edit]:
@@ -90,9 +113,16 @@ def _terminal_edits(molecule: Molecule, anatomy: Anatomy) -> Iterator[Edit]:
     for number, end in enumerate(anatomy.ends if anatomy.axis else (), 1):
         carbons = end.group.methylenes if end.group.methylenes > 1 else 5
         chain, alkyl = "C" * carbons, f"C{carbons}H{2 * carbons + 1}"
-        options = TERMINAL | {alkyl: chain, f"O{alkyl}": f"O{chain}", f"COO{alkyl}": f"C(=O)O{chain}", f"OOC{alkyl}": f"OC(=O){chain}"}
+        options = TERMINAL | {
+            alkyl: chain,
+            f"O{alkyl}": f"O{chain}",
+            f"COO{alkyl}": f"C(=O)O{chain}",
+            f"OOC{alkyl}": f"OC(=O){chain}",
+        }
         replaced = (end.first,) if end.first >= 0 else ()
-        removed = frozenset(distances(molecule.neighbours, outside, end.first)) - {end.first} if replaced else frozenset()
+        removed = (
+            frozenset(distances(molecule.neighbours, outside, end.first)) - {end.first} if replaced else frozenset()
+        )
         for name, group in options.items():
             yield Edit("terminal", f"change to {name}", f"end {number}", end.root, replaced, (group,), removed)
 
@@ -114,7 +144,9 @@ def _applied(molecule: Molecule, edits: list[Edit]) -> tuple[str, list[int]] | N
             for bond in fragment.GetBonds():
                 mol.AddBond(new[bond.GetBeginAtomIdx()], new[bond.GetEndAtomIdx()], bond.GetBondType())
         if len(edit.replaced) == 2:
-            mol.GetBondBetweenAtoms(*(index[atom] for atom in edit.replaced)).SetBondType(Chem.BondType.values[edit.bond_order])
+            mol.GetBondBetweenAtoms(*(index[atom] for atom in edit.replaced)).SetBondType(
+                Chem.BondType.values[edit.bond_order]
+            )
     for atom in sorted({index[atom] for edit in edits for atom in edit.removed}, reverse=True):
         mol.RemoveAtom(atom)
     with rdBase.BlockLogs():

@@ -31,13 +31,22 @@ def write(_: object, path: Path, comparison: Comparison) -> None:
         return [comparison.names[column] for column in model.projection.columns]
 
     if tree := fitted.get("2D-DT"):
-        root = rules.tree_nodes(tree.predictor, names(tree), lambda p: f"{'yes' if p[-1] >= 0.5 else 'no'} ({p[-1]:.0%} yes)", tree.projection)
+        root = rules.tree_nodes(
+            tree.predictor,
+            names(tree),
+            lambda p: f"{'yes' if p[-1] >= 0.5 else 'no'} ({p[-1]:.0%} yes)",
+            tree.projection,
+        )
         sections.append(Section("The tree, fitted on all rows", figure=draw_tree(root), code=rules.rules(root)))
     for name in ("2D-MARS", "2&3D-MARS"):
         if mars := fitted.get(name):
             terms = rules.equation(mars.predictor, names(mars), mars.projection)
-            sections.append(Section(f"The {name} equation", ["The answer is yes where these sum to 0.5 or more."], code=terms))
-    if name := next((name for name in ("2D-FSL-SKNN", *fitted) if name in fitted and name.endswith(("SKNN", "CPNN"))), ""):
+            sections.append(
+                Section(f"The {name} equation", ["The answer is yes where these sum to 0.5 or more."], code=terms)
+            )
+    if name := next(
+        (name for name in ("2D-FSL-SKNN", *fitted) if name in fitted and name.endswith(("SKNN", "CPNN"))), ""
+    ):
         sections.append(Section(f"The Kohonen map of {name}", figure=_kohonen(fitted[name], matrix, comparison.rows.y)))
     selections = {name: fitted[f"{name} selection"] for name in SETS if f"{name} selection" in fitted}
     if spectra := {name: s.selector.eigenvalues_ for name, s in selections.items() if name.endswith("PCA")}:
@@ -73,7 +82,9 @@ def _misses(comparison: Comparison) -> Section:
     })  # fmt: skip
     with look.figure(10, 1.2 + 0.19 * missed.shape[1]) as figure:
         axes = figure.subplots()
-        axes.pcolormesh(table["compound"], range(missed.shape[1]), missed.T, cmap="Blues", vmin=0, vmax=1, ec="white", lw=0.5)
+        axes.pcolormesh(
+            table["compound"], range(missed.shape[1]), missed.T, cmap="Blues", vmin=0, vmax=1, ec="white", lw=0.5
+        )
         axes.set_yticks(range(missed.shape[1]), missed.columns, fontsize=8)
         axes.set(xlabel="compound, as numbered below", title="Dark: the model is wrong when the compound is held out")
     return Section("Which models miss which compounds", figure=figure, table=table)
@@ -86,7 +97,12 @@ def _kohonen(model: Projected, matrix: np.ndarray, truth: np.ndarray) -> Figure:
     spots = centres[winners] + np.random.default_rng(0).uniform(-0.28, 0.28, (len(truth), 2))
     with look.figure(7, 5) as figure:
         axes = figure.subplots()
-        cells = PolyCollection(centres[:, None] + np.c_[np.cos(turns), np.sin(turns)] / 3**0.5, array=model.predictor.outputs[:, -1], ec="white", clim=(0, 1))
+        cells = PolyCollection(
+            centres[:, None] + np.c_[np.cos(turns), np.sin(turns)] / 3**0.5,
+            array=model.predictor.outputs[:, -1],
+            ec="white",
+            clim=(0, 1),
+        )
         figure.colorbar(axes.add_collection(cells), label="the neuron's output for yes", shrink=0.7)
         axes.scatter(*spots[truth == 1].T, 10, look.BLUE, edgecolors="white", linewidths=0.3, label="yes")
         axes.scatter(*spots[truth == 0].T, 30, "white", "X", edgecolors=look.INK, linewidths=0.5, label="no")

@@ -40,7 +40,9 @@ def figure(width: float, height: float, layout: str | None = "constrained") -> I
 def rendered(drawing: Figure, kind: str, **options: Any) -> bytes:
     buffer = io.BytesIO()
     with mpl.rc_context(_STYLE):
-        drawing.savefig(buffer, format=kind, metadata={"Date": None} if kind == "svg" else None, **{"dpi": 200} | options)
+        drawing.savefig(
+            buffer, format=kind, metadata={"Date": None} if kind == "svg" else None, **{"dpi": 200} | options
+        )
     return buffer.getvalue()
 
 

@@ -27,8 +27,12 @@ def _comparison(model: MixtureModel) -> Figure:
     scored = model.report.dropna(subset="left_out_rmse")
     with look.figure(6, 1 + 0.25 * len(scored)) as figure:
         axes = figure.subplots()
-        bars = axes.barh(scored["model"], scored["left_out_rmse"], color=[look.ORANGE if k else look.BLUE for k in scored["kept"]])
-        axes.bar_label(bars, [f"{e:g}{' (kept)' * k}" for e, k in zip(scored["left_out_rmse"], scored["kept"])], padding=3)
+        bars = axes.barh(
+            scored["model"], scored["left_out_rmse"], color=[look.ORANGE if k else look.BLUE for k in scored["kept"]]
+        )
+        axes.bar_label(
+            bars, [f"{e:g}{' (kept)' * k}" for e, k in zip(scored["left_out_rmse"], scored["kept"])], padding=3
+        )
         axes.set(xlabel=f"RMSE of {model.response} against left-out blends' means", xmargin=0.15)
         axes.invert_yaxis()
     return figure

@@ -21,7 +21,9 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
             raise InputError(f"a page holds at most {MAX_ROWS:,} molecules; use --top, or write csv")
     table = pd.concat(kept)
     # Where we changed the molecule, its own spelling comes with the atoms to mark.
-    is_variant = {"change", "varied_atoms", "smiles"} <= set(table.columns) and any(table.columns.str.startswith("delta_"))
+    is_variant = {"change", "varied_atoms", "smiles"} <= set(table.columns) and any(
+        table.columns.str.startswith("delta_")
+    )
     marks = map(marked_atoms, table.pop("varied_atoms")) if is_variant else repeat([])
     pictures = (
         data_address(drawing(smiles, (420, 120), "svg", marked), "svg") if isinstance(smiles, str) else ""

@@ -29,7 +29,9 @@ def _binary(figure: Figure, components: Components) -> None:
     blends = np.c_[1 - second, second]
     melting, clearing = components.liquidus_k(blends) - ZERO_C, blends @ components.clearing_k - ZERO_C
     axes = figure.subplots()
-    axes.fill_between(100 * second, melting, clearing, where=clearing > melting, color=look.SKY, alpha=0.3, lw=0, label="mesophase")
+    axes.fill_between(
+        100 * second, melting, clearing, where=clearing > melting, color=look.SKY, alpha=0.3, lw=0, label="mesophase"
+    )
     axes.plot(100 * second, clearing, color=look.VERMILION, ls="--", label="clearing")
     axes.plot(100 * second, melting, color=look.BLUE, label="melting ends")
     axes.axhline(kelvin - ZERO_C, color=look.GREY, lw=1, label="melting starts")
@@ -43,8 +45,12 @@ def _ternary(figure: Figure, components: Components) -> None:
     blends = lattice(3, 100)
     axes = ternary_axes(figure, components.names, 100, "mol%")
     melting = axes.tricontourf(*blends.T, components.liquidus_k(blends) - ZERO_C, 12)
-    clearing = axes.tricontour(*blends.T, blends @ components.clearing_k - ZERO_C, 5, colors="white", linestyles="--", linewidths=0.8)
+    clearing = axes.tricontour(
+        *blends.T, blends @ components.clearing_k - ZERO_C, 5, colors="white", linestyles="--", linewidths=0.8
+    )
     axes.clabel(clearing, fmt="clears %g °C", fontsize=8)
-    axes.scatter(*eutectic[:, None], s=70, c="white", edgecolors=look.INK, zorder=5, label=f"eutectic, {kelvin - ZERO_C:.1f} °C")
+    axes.scatter(
+        *eutectic[:, None], s=70, c="white", edgecolors=look.INK, zorder=5, label=f"eutectic, {kelvin - ZERO_C:.1f} °C"
+    )
     figure.colorbar(melting, ax=axes, label="melting ends, °C", shrink=0.7)
     figure.legend(loc="upper left")

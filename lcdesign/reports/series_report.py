@@ -32,11 +32,15 @@ def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]
     comparable = [report for report in reports if "m" not in report.table][: len(look.PALETTE)]
     sections = [Section(lines=notes)]
     if len(comparable) > 1:
-        sections.append(Section("Side by side", figure=_overlay(comparable, [reports.index(r) + 1 for r in comparable])))
+        sections.append(
+            Section("Side by side", figure=_overlay(comparable, [reports.index(r) + 1 for r in comparable]))
+        )
     for number, report in enumerate(reports, 1):
         table = report.table.drop(columns=["series", "varied_atoms", "canonical_smiles", "status"])
         table = table.assign(smiles=table.pop("smiles"))
-        sections.append(Section(f"Series {number}: {report.template.text}", report.statements, draw_series([report]), table))
+        sections.append(
+            Section(f"Series {number}: {report.template.text}", report.statements, draw_series([report]), table)
+        )
     write_report(path, "Homologous series", sections)
 
 
@@ -57,7 +61,15 @@ def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Fig
                 _temperatures(right, report, [name for name in (MELTING, CLEARING) if name in numbers] or numbers[:2])
             if with_statements:
                 axes = panel.add_subplot(grid[2])
-                axes.text(0, 1, "\n".join(f"• {s}" for s in report.statements), va="top", fontsize=9, linespacing=1.5, in_layout=False)
+                axes.text(
+                    0,
+                    1,
+                    "\n".join(f"• {s}" for s in report.statements),
+                    va="top",
+                    fontsize=9,
+                    linespacing=1.5,
+                    in_layout=False,
+                )
                 axes.set_axis_off()
     return figure
 
@@ -73,9 +85,9 @@ def _chance(axes: Any, table: pd.DataFrame, names: list[str]) -> None:
     for name in names:
         axes.plot(table["n"], table[name], "o-", ms=4, label="predicted")
         if name == "p_lc" and "measured_lc" in table and table["measured_lc"].notna().any():
-            axes.plot(table["n"], table["measured_lc"].astype(float), "D", color=look.INK, ms=5, label="measured", clip_on=False)
+            axes.plot(table["n"], table["measured_lc"].astype(float), "D", color=look.INK, ms=5, label="measured")
             axes.legend(loc="center right")
-        axes.set(xlabel="n", ylabel=name, ylim=(0, 1), title="Chance of a mesophase" if name == "p_lc" else "")
+        axes.set(xlabel="n", ylabel=name, ylim=(-0.04, 1.04), title="Chance of a mesophase" if name == "p_lc" else "")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_visible(bool(names))
 
@@ -85,14 +97,30 @@ def _temperatures(axes: Any, report: Series, names: list[str]) -> None:
     n = table["n"]
     if names == [MELTING, CLEARING]:
         melting, clearing = table[MELTING], table[CLEARING]
-        axes.fill_between(n, melting, clearing, where=clearing > melting, interpolate=True, color=look.SKY, alpha=0.3, lw=0, label="mesophase")
+        axes.fill_between(
+            n,
+            melting,
+            clearing,
+            where=clearing > melting,
+            interpolate=True,
+            color=look.SKY,
+            alpha=0.3,
+            lw=0,
+            label="mesophase",
+        )
     for name, colour, marker, shift in zip(names, (look.BLUE, look.VERMILION), "so", (-0.07, 0.07)):
         axes.plot(n, table[name], marker=marker, ms=4, color=colour, mfc="white", label=name.removesuffix("_c"))
         axes.vlines(n + shift, table[f"{name}_lo"], table[f"{name}_hi"], color=colour, lw=1, alpha=0.45)
         if f"measured_{name}" in table and table[f"measured_{name}"].notna().any():
-            axes.plot(n, table[f"measured_{name}"], marker, ms=7, color=colour, mec=look.INK, label="measured", zorder=4)
+            axes.plot(
+                n, table[f"measured_{name}"], marker, ms=7, color=colour, mec=look.INK, label="measured", zorder=4
+            )
     _phase_bars(axes, report)
-    axes.set(xlabel="n", ylabel="temperature, °C" if CLEARING in names else "", title="If it is a mesogen, with 90% intervals")
+    axes.set(
+        xlabel="n",
+        ylabel="temperature, °C" if CLEARING in names else "",
+        title="If it is a mesogen, with 90% intervals",
+    )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_visible(bool(names))
     if names:
@@ -110,8 +138,12 @@ def _phase_bars(axes: Any, report: Series) -> None:
             if np.isnan(phase.upper_c):
                 continue
             is_new, count = phase.name not in styles, len(set(styles) - {CRYSTAL})
-            fill = look.PALE if phase.name == CRYSTAL else (look.GREEN, look.ORANGE, look.PURPLE, look.YELLOW)[count % 4]
-            style = styles.setdefault(phase.name, {"color": fill, "hatch": "" if phase.name == CRYSTAL else _HATCHES[count % 7]})
+            fill = (
+                look.PALE if phase.name == CRYSTAL else (look.GREEN, look.ORANGE, look.PURPLE, look.YELLOW)[count % 4]
+            )
+            style = styles.setdefault(
+                phase.name, {"color": fill, "hatch": "" if phase.name == CRYSTAL else _HATCHES[count % 7]}
+            )
             is_inside = phase.monotropic or phase.upper_c < bottoms[False]
             axes.bar(
                 report.table["n"][row], phase.upper_c - bottoms[is_inside], 0.25 if is_inside else 0.55, bottoms[is_inside],

@@ -29,7 +29,11 @@ def drawing(smiles: str, size: tuple[int, int], kind: str = "svg", marked: Seque
     options.padding = 0.02
     options.clearBackground = kind != "svg"
     options.useBWAtomPalette()
-    bonds = [b.GetIdx() for b in mol.GetBonds() if {b.GetBeginAtomIdx(), b.GetEndAtomIdx()} <= set(marked)] if marked else []
+    bonds = (
+        [b.GetIdx() for b in mol.GetBonds() if {b.GetBeginAtomIdx(), b.GetEndAtomIdx()} <= set(marked)]
+        if marked
+        else []
+    )
     canvas.DrawMolecule(mol, highlightAtoms=list(marked), highlightBonds=bonds)
     canvas.FinishDrawing()
     content = canvas.GetDrawingText()

@@ -21,7 +21,9 @@ from lcdesign.reports.pages import data_address, write_template
 
 _INVISIBLE = "#3e4c59"
 # Near their namesakes, but apart in lightness too, for colour-blind readers.
-_CLASS_COLOURS = dict(zip(colour.CLASSES, (look.PURPLE, look.BLUE, look.GREEN, look.YELLOW, look.ORANGE, "#a32c00", _INVISIBLE)))
+_CLASS_COLOURS = dict(
+    zip(colour.CLASSES, (look.PURPLE, look.BLUE, look.GREEN, look.YELLOW, look.ORANGE, "#a32c00", _INVISIBLE))
+)
 
 
 def ternary_axes(figure: Figure, names: list[str], total: float, unit: str) -> Any:
@@ -45,7 +47,9 @@ def write(_: object, path: Path, ternary: TernaryMap, as_classes: bool) -> None:
         for blend, fill, values, reason in zip(rows_of(table[ternary.axes]), fills, rows_of(shown), table["reason"])
     ]
     corners = [figure_position(figure, corner).tolist() for corner in np.eye(3)]
-    write_template("map.html", path, title=f"Map of {response}", picture=picture, cells=cells, corners=corners, map=ternary)
+    write_template(
+        "map.html", path, title=f"Map of {response}", picture=picture, cells=cells, corners=corners, map=ternary
+    )
 
 
 def figure_position(figure: Figure, blend: np.ndarray) -> np.ndarray:
@@ -78,7 +82,11 @@ def draw_map(ternary: TernaryMap, as_classes: bool) -> tuple[Figure, list[str]]:
         if values is None or (as_classes and is_colour):
             labels = model.fit.labels
             palette = _CLASS_COLOURS if is_colour else dict(zip(labels, look.PALETTE * len(labels)))
-            names = table["color" if is_colour else model.response] if values is None else np.take(colour.CLASSES, colour.colour_class(values))
+            names = (
+                table["color" if is_colour else model.response]
+                if values is None
+                else np.take(colour.CLASSES, colour.colour_class(values))
+            )
             fills, legend = [palette.get(name, look.PALE) for name in names], palette
         else:
             scale = _scale(values[inside], is_colour)
@@ -91,10 +99,19 @@ def draw_map(ternary: TernaryMap, as_classes: bool) -> tuple[Figure, list[str]]:
         axes.grid(color="white", lw=0.4, alpha=0.6)
         if values is not None and inside.sum() > 3:
             _contours(axes, blends, np.where(inside, values, np.nan))
-        handles: list[Any] = [Patch(color=fill, label=name) for name, fill in (legend | {"not measured": look.PALE}).items()]
+        handles: list[Any] = [
+            Patch(color=fill, label=name) for name, fill in (legend | {"not measured": look.PALE}).items()
+        ]
         for points, marker, label in ((ternary.measured, "o", "measured"), (ternary.blank, "X", "no peak")):
             if len(points):
-                style = {"s": 26, "c": "white", "edgecolors": look.INK, "linewidths": 0.8, "zorder": 5, "clip_on": False}
+                style = {
+                    "s": 26,
+                    "c": "white",
+                    "edgecolors": look.INK,
+                    "linewidths": 0.8,
+                    "zorder": 5,
+                    "clip_on": False,
+                }
                 handles.append(axes.scatter(*points.T, marker=marker, label=label, **style))
         figure.legend(handles=handles, loc="upper right")
     return figure, fills
@@ -102,10 +119,14 @@ def draw_map(ternary: TernaryMap, as_classes: bool) -> tuple[Figure, list[str]]:
 
 def _scale(values: np.ndarray, is_colour: bool) -> ScalarMappable:
     if not is_colour:
-        return ScalarMappable(colors.Normalize(*((values.min(), values.max()) if len(values) else (0, 1))), colormaps["cividis"])
+        return ScalarMappable(
+            colors.Normalize(*((values.min(), values.max()) if len(values) else (0, 1))), colormaps["cividis"]
+        )
     codes, hexes = swatch_codes()
     low, high = colour.EDGES_NM[[0, -1]]
-    spectrum = colors.ListedColormap([hexes[code] for code in codes[low:high]]).with_extremes(under=_INVISIBLE, over=_INVISIBLE)
+    spectrum = colors.ListedColormap([hexes[code] for code in codes[low:high]]).with_extremes(
+        under=_INVISIBLE, over=_INVISIBLE
+    )
     return ScalarMappable(colors.Normalize(low, high), spectrum)
 
 
@@ -114,7 +135,10 @@ def _paint(axes: Any, blends: np.ndarray, fills: list[str], steps: int) -> None:
     turns = np.pi / 6 + np.arange(6) * np.pi / 3
     hexagon = np.c_[np.cos(turns), np.sin(turns)] * 2 / 3 / max(steps, 1)
     cells = axes.transProjection.transform(blends)[:, None] + hexagon
-    axes.add_collection(PolyCollection(cells, facecolors=fills, edgecolors="face", linewidths=0.3, zorder=0, rasterized=True), autolim=False)
+    axes.add_collection(
+        PolyCollection(cells, facecolors=fills, edgecolors="face", linewidths=0.3, zorder=0, rasterized=True),
+        autolim=False,
+    )
 
 
 def _contours(axes: Any, blends: np.ndarray, values: np.ndarray) -> None:

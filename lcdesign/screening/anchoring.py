@@ -50,7 +50,9 @@ def read_measured(source: Any, column: str | None = None, must_measure: bool = T
             problems += table.non_numbers(name, allow_missing=True)
             values[target] = values[target].fillna(pd.Series(table.celsius(name)))
         elif labels.database_target(name, is_class=True) and labels.column_kind(table, name) == "class":
-            values["lc"] = values["lc"].fillna(pd.Series([labels.class_label(cell) for cell in table.text(name)], dtype=float))
+            values["lc"] = values["lc"].fillna(
+                pd.Series([labels.class_label(cell) for cell in table.text(name)], dtype=float)
+            )
     refuse_rows(problems)
     if must_measure and values.isna().all(axis=None):
         raise InputError("the measurements need a column melting_c, clearing_c or lc, or one of phase sequences")
@@ -63,7 +65,9 @@ def with_relatives(model: MoleculeModel, features: Features, lc: np.ndarray) -> 
     target, known = model.classes.get("lc"), np.flatnonzero(~np.isnan(lc))
     if not target or not target.relatives or not len(known):
         return model
-    relatives = Relatives(target.relatives.references.joined(features.take(known)), np.r_[target.relatives.classes, lc[known]])
+    relatives = Relatives(
+        target.relatives.references.joined(features.take(known)), np.r_[target.relatives.classes, lc[known]]
+    )
     return replace(model, classes=model.classes | {"lc": replace(target, relatives=relatives)})
 
 

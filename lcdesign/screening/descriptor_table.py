@@ -50,7 +50,9 @@ def describe_all(featuriser: Featuriser, molecules: list[Molecule], own: np.ndar
     if not featuriser.slow_columns:
         return featuriser.describe(molecules, own)
     work = partial(compute, names=[featuriser.descriptors[index] for index in featuriser.slow_columns])
-    return featuriser.describe(molecules, own, np.concatenate(list(map_chunks(work, batched(molecules, SLOW_CHUNK), workers))))
+    return featuriser.describe(
+        molecules, own, np.concatenate(list(map_chunks(work, batched(molecules, SLOW_CHUNK), workers)))
+    )
 
 
 def _own_coordinates(structure: Structure) -> Chem.Mol | None:

@@ -17,7 +17,9 @@ _LEAST_SIMILARITY = 0.45
 
 
 def _elements(molecule: Molecule) -> set[str]:
-    return {symbol.capitalize() for symbol in re.findall(r"(?<=\[)(?:[A-Z][a-z]?|[a-z]+)|Cl|Br|[BFIPSbps]", molecule.key)}
+    return {
+        symbol.capitalize() for symbol in re.findall(r"(?<=\[)(?:[A-Z][a-z]?|[a-z]+)|Cl|Br|[BFIPSbps]", molecule.key)
+    }
 
 
 def fingerprints(features: Features) -> Features:
@@ -30,6 +32,7 @@ class Domain:
     references: Features
     elements: list[str]
     shapes: list[str]
+    links_on_saturated_rings: list[str]
     five_ring_only: bool
     least_similarity: float
 
@@ -41,6 +44,7 @@ class Domain:
             fingerprints(described.features.take(rows)),
             sorted({"C", "H", "N", "O"}.union(*map(_elements, molecules))),
             sorted({anatomy.shape for anatomy in anatomies}),
+            sorted(set().union(*map(_links_on_saturated_rings, molecules, anatomies))),
             all(map(is_five_ring_bent_core, molecules, anatomies)),
             _LEAST_SIMILARITY,
         )
@@ -60,11 +64,22 @@ class Domain:
             return "a cis ring bends the core; the prediction is for the trans isomer"
         if ("/" in molecule.key or "\\" in molecule.key) and _has_z_in_core(molecule, anatomy):
             return "a Z double bond bends the core; the model knows only E links"
+        if unseen := _links_on_saturated_rings(molecule, anatomy).difference(self.links_on_saturated_rings):
+            return f"no training molecule has an {min(unseen)} link on a saturated ring"
         if self.five_ring_only and not is_five_ring_bent_core(molecule, anatomy):
             return "the model knows only five-ring bent-cores"
         if anatomy.shape not in self.shapes:
             return f"no training molecule has the shape {anatomy.shape}"
         return "unlike every training molecule" if similarity < self.least_similarity else ""
+
+
+def _links_on_saturated_rings(molecule: Molecule, anatomy: Anatomy) -> set[str]:
+    """These links stabilise a mesophase by conjugation, which a saturated ring does not offer."""
+    return {
+        link.kind
+        for link, before, after in zip(anatomy.links, anatomy.axis, anatomy.axis[1:])
+        if link.kind in ("imine", "azo") and "C" in (molecule.labels[before.exit], molecule.labels[after.entry])
+    }
 
 
 def _is_ion_or_radical(molecule: Molecule) -> bool:
@@ -75,4 +90,7 @@ def _is_ion_or_radical(molecule: Molecule) -> bool:
 def _has_z_in_core(molecule: Molecule, anatomy: Anatomy) -> bool:
     kinked = {atom for atom, label in enumerate(molecule.labels) if label.endswith("/")}
     in_spacers = {a for link, atoms in zip(anatomy.links, anatomy.link_atoms) if link.kind == "spacer" for a in atoms}
-    return any(kinked.intersection(molecule.neighbours[atom]) & anatomy.scaffold for atom in kinked & anatomy.scaffold - in_spacers)
+    return any(
+        kinked.intersection(molecule.neighbours[atom]) & anatomy.scaffold
+        for atom in kinked & anatomy.scaffold - in_spacers
+    )

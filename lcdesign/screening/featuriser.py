@@ -43,7 +43,9 @@ class Featuriser:
         unused = set(self.unused.tolist())
         return [i for i, name in enumerate(self.descriptors) if name not in _QUICK and i not in unused]
 
-    def describe(self, molecules: Sequence[Molecule], own: np.ndarray | None = None, slow_values: np.ndarray | None = None) -> Described:
+    def describe(
+        self, molecules: Sequence[Molecule], own: np.ndarray | None = None, slow_values: np.ndarray | None = None
+    ) -> Described:
         anatomies = [dissect(molecule) for molecule in molecules]
         values, words = zip(*map(mesogen_features.mesogen_features, molecules, anatomies))
         dense = np.full((len(molecules), len(self.names)), np.nan)

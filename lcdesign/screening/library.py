@@ -45,7 +45,11 @@ class Goal:
             low, high = limits[::-1] if is_upper == [True, False] else limits
             if low <= high:
                 return cls(low, high)
-        if len(limits) == 1 and found[0][0] and not re.search("clear" if not is_upper[0] else "melt", goal, re.IGNORECASE):
+        if (
+            len(limits) == 1
+            and found[0][0]
+            and not re.search("clear" if not is_upper[0] else "melt", goal, re.IGNORECASE)
+        ):
             return cls(None, limits[0]) if is_upper[0] else cls(limits[0], None)
         raise InputError(f"cannot read the goal {goal[:80]!r}; write °C, like 60-120 or 'from below 60 to above 120'")
 
@@ -55,7 +59,9 @@ class Goal:
         for name, limit, side in ((MELTING, self.melts_below_c, -1), (CLEARING, self.clears_above_c, 1)):
             if limit is not None:
                 centre, high = table[name].to_numpy(), table[f"{name}_hi"].to_numpy()
-                chance = chance * model.numbers[name].conformal.chance_above(side * (centre - limit), (high - centre).clip(1e-9))
+                chance = chance * model.numbers[name].conformal.chance_above(
+                    side * (centre - limit), (high - centre).clip(1e-9)
+                )
         return np.nan_to_num(chance).round(4)
 
 
@@ -91,7 +97,9 @@ def design_library(
         raise InputError(f"--top must be from 1 to {MAX_TOP}, and --sample from 1 to {MAX_SAMPLE:,}")
     library = build_library(blocks, shapes, rod_rings, unsymmetric)
     if (sample is None and library.size > MAX_SCREENED) or library.size >= 2**63:
-        raise InputError(f"the library has {library.size:,} molecules, over the limit of {MAX_SCREENED:,}; use --sample")
+        raise InputError(
+            f"the library has {library.size:,} molecules, over the limit of {MAX_SCREENED:,}; use --sample"
+        )
     numbers: Any = range(library.size)
     numbers = np.sort(random.Random(seed).sample(numbers, sample)) if sample and sample < library.size else numbers
     size = chunk_size(loaded)
@@ -111,10 +119,14 @@ def design_library(
 
 def _leaders(table: pd.DataFrame, count: int) -> pd.DataFrame:
     """The best homologue of each core."""
-    return table.sort_values(["in_domain", "p_goal"], ascending=False, kind="stable").drop_duplicates("core").head(count)
+    return (
+        table.sort_values(["in_domain", "p_goal"], ascending=False, kind="stable").drop_duplicates("core").head(count)
+    )
 
 
-def _best_of_chunk(model: MoleculeModel, library: Library, goal: Goal, count: int, numbers: Any) -> tuple[int, pd.DataFrame]:
+def _best_of_chunk(
+    model: MoleculeModel, library: Library, goal: Goal, count: int, numbers: Any
+) -> tuple[int, pd.DataFrame]:
     smiles, cores = zip(*library.members([int(number) for number in numbers]))
     table = screen_chunk(model, None, next(read_chunks(list(smiles), len(smiles))))
     table = table.assign(core=cores, p_goal=goal.chance(model, table))[table["status"] == "ok"]

@@ -162,6 +162,8 @@ class MoleculeModel(Saveable):
         }
 
 
-def scaled_gap(melting: np.ndarray, melting_hi: np.ndarray, clearing: np.ndarray, clearing_hi: np.ndarray) -> np.ndarray:
+def scaled_gap(
+    melting: np.ndarray, melting_hi: np.ndarray, clearing: np.ndarray, clearing_hi: np.ndarray
+) -> np.ndarray:
     """How far melting lies above clearing, in units of their joint uncertainty."""
     return (3 * (melting - clearing) / np.hypot(melting_hi - melting, clearing_hi - clearing).clip(1e-9))[:, None]

@@ -27,10 +27,17 @@ def design_modify(
     loaded, parent = MoleculeModel.load(model), require_molecule(molecule)
     loaded.require_structures_only()
     if not 0 < len(parent.rings) <= MAX_RINGS or (top is not None and top < 1):
-        raise InputError(f"give a molecule with 1 to {MAX_RINGS} rings, such as CCCCCc1ccc(-c2ccc(C#N)cc2)cc1, and --top above 0")
+        raise InputError(
+            f"give a molecule with 1 to {MAX_RINGS} rings, such as CCCCCc1ccc(-c2ccc(C#N)cc2)cc1, and --top above 0"
+        )
     changes = [Variant("", "unchanged", parent.smiles, []), *variants(parent)]
     given = pd.DataFrame(
-        {"change": v.change, "kind": v.kind, "smiles": v.smiles, "varied_atoms": " ".join(str(a + 1) for a in v.changed_atoms)}
+        {
+            "change": v.change,
+            "kind": v.kind,
+            "smiles": v.smiles,
+            "varied_atoms": " ".join(str(a + 1) for a in v.changed_atoms),
+        }
         for v in changes
     )
     table = screen(given, loaded, workers=workers)

@@ -49,7 +49,13 @@ def select(matrix: np.ndarray, y: np.ndarray, series: np.ndarray, how: str, is_c
 
 
 def fit_on(
-    projection: Projection, matrix: np.ndarray, y: np.ndarray, series: np.ndarray, method: str, is_class: bool, seed: int
+    projection: Projection,
+    matrix: np.ndarray,
+    y: np.ndarray,
+    series: np.ndarray,
+    method: str,
+    is_class: bool,
+    seed: int,
 ) -> Projected:
     if method == "mars":
         estimator = estimators.MarsClassifier() if is_class else estimators.MarsRegressor()

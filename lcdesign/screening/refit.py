@@ -19,4 +19,6 @@ RECIPES: dict[str, dict[str, Any]] = {
 def refit(name: str, path: Path, workers: Workers) -> MoleculeModel:
     rows = database.database_rows(five_ring_only=name != "default")
     source = database.source()
-    return train(rows, output=path, credit=f"{source.citation}, commit {source.commit}", workers=workers, **RECIPES[name])
+    return train(
+        rows, output=path, credit=f"{source.citation}, commit {source.commit}", workers=workers, **RECIPES[name]
+    )

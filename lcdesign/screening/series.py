@@ -66,11 +66,16 @@ def series_reports(
         templates, lone = group_into_series([molecule for molecule in compounds.molecules if molecule])
         if not templates:
             raise InputError("none of these compounds has a chain to vary")
-        own, notes = own or compounds, [f"{molecule.smiles} has no chain to vary, and is left out." for molecule in lone]
+        own, notes = (
+            own or compounds,
+            [f"{molecule.smiles} has no chain to vary, and is left out." for molecule in lone],
+        )
     else:
         vary = "free" if m is not None and vary == "both" else vary
         templates = [
-            Template(item.strip()) if isinstance(item, str) and set("{}") & set(item) else find_chains(require_molecule(item)).template(vary)
+            Template(item.strip())
+            if isinstance(item, str) and set("{}") & set(item)
+            else find_chains(require_molecule(item)).template(vary)
             for item in (source if isinstance(source, list | tuple) else [source])
         ]
     if len(templates) > MAX_SERIES:
@@ -84,7 +89,9 @@ def series_reports(
         strangers = [str(row) for row, key in zip(own.table.row_numbers, keys) if key not in wanted]
         if len(strangers) == len(keys):
             raise InputError("none of the measured compounds is a homologue of this series")
-        notes += [f"Measured rows {', '.join(strangers)} belong to another series, and were not used."] * bool(strangers)
+        notes += [f"Measured rows {', '.join(strangers)} belong to another series, and were not used."] * bool(
+            strangers
+        )
     return reports, notes
 
 
@@ -140,7 +147,14 @@ def _members(template: Template, lengths: tuple[list[int], list[int]]) -> tuple[
         # A chain too short to make its stereocentre one (2-methylbutyl less a carbon) is another series.
         if not (len(re.findall("@+", molecule.smiles)) < n_centres and _keeps_centres(template, n_centres)):
             varied = " ".join(str(atom + 1) for atom in member[1])
-            rows.append({"series": template.text, **dict(zip(template.variables, values)), "smiles": member[0], "varied_atoms": varied})
+            rows.append(
+                {
+                    "series": template.text,
+                    **dict(zip(template.variables, values)),
+                    "smiles": member[0],
+                    "varied_atoms": varied,
+                }
+            )
             molecules.append(molecule)
     if not rows:
         raise InputError(f"{template.text} has no member that short; raise --n")
@@ -155,13 +169,19 @@ def _keeps_centres(template: Template, n_centres: int) -> bool:
 def _own_rows(template: Template, key: str, own: Measured, keys: list[str]) -> list[tuple[Molecule, int]]:
     """The user's compounds of this series, each with its row."""
     if any(own.molecules):
-        return [(molecule, row) for row, molecule in enumerate(own.molecules) if molecule and keys[row] == key and not molecule.cis_atoms]
+        return [
+            (molecule, row)
+            for row, molecule in enumerate(own.molecules)
+            if molecule and keys[row] == key and not molecule.cis_atoms
+        ]
     columns = [find_column(own.table.columns, name) for name in template.variables]
     if not all(columns):
         raise InputError("this series varies n and m, so the measurements need both columns")
     found = []
     for row, values in enumerate(own.table.matrix([column for column in columns if column])):
-        member = template.member(*values.astype(int)) if all(value % 1 == 0 and value <= 100 for value in values) else None
+        member = (
+            template.member(*values.astype(int)) if all(value % 1 == 0 and value <= 100 for value in values) else None
+        )
         if member is None:
             raise InputError(f"row {own.table.row_numbers[row]}: the series has no member with n = {values[0]:g}")
         found.append((require_molecule(member[0]), row))
@@ -169,7 +189,11 @@ def _own_rows(template: Template, key: str, own: Measured, keys: list[str]) -> l
 
 
 def _one_series(
-    template: Template, lengths: tuple[list[int], list[int]], own: Measured | None, keys: list[str], model: MoleculeModel
+    template: Template,
+    lengths: tuple[list[int], list[int]],
+    own: Measured | None,
+    keys: list[str],
+    model: MoleculeModel,
 ) -> Series:
     table, members = _members(template, lengths)
     rows = _own_rows(template, series_key(members[0]), own, keys) if own else []
@@ -179,7 +203,12 @@ def _one_series(
     shown = [place[molecule.key] for molecule in members]
     values = pd.DataFrame(np.nan, index=range(len(everyone)), columns=["lc", MELTING, CLEARING])
     if own and rows:
-        values = own.values.iloc[[row for _, row in rows]].groupby([place[m.key] for m, _ in rows]).mean().reindex(values.index)
+        values = (
+            own.values.iloc[[row for _, row in rows]]
+            .groupby([place[m.key] for m, _ in rows])
+            .mean()
+            .reindex(values.index)
+        )
         values["lc"] = np.ceil(values["lc"])
     described = model.featuriser.describe(everyone)
     columns = anchoring.with_relatives(model, described.features, values["lc"].to_numpy()).predict(described)
@@ -187,11 +216,15 @@ def _one_series(
     for name, target in model.numbers.items():
         if np.isnan(columns[name]).any():
             continue
-        covariance = anchoring.error_covariance(target.predictor, described.features, (columns[f"{name}_hi"] - columns[name]).clip(1e-9))
+        covariance = anchoring.error_covariance(
+            target.predictor, described.features, (columns[f"{name}_hi"] - columns[name]).clip(1e-9)
+        )
         if name in values and values[name].notna().any():
             centre, covariance = anchoring.anchored(columns[name], covariance, values[name].to_numpy())
             half_width = np.sqrt(np.diag(covariance))
-            columns |= {name + end: (centre + side * half_width).round(1) for end, side in (("", 0), ("_lo", -1), ("_hi", 1))}
+            columns |= {
+                name + end: (centre + side * half_width).round(1) for end, side in (("", 0), ("_lo", -1), ("_hi", 1))
+            }
         covariances[name] = covariance[np.ix_(shown, shown)]
     reasons = columns.pop("reason")
     results = pd.DataFrame(columns | model.monotropic_chance(columns))

@@ -92,7 +92,9 @@ def train(
     """Fit a model on a file or DataFrame of structures. Its `report` is the error with series held out."""
     if output:
         check_output(Path(output), [data])
-    method = choose({"dt": "cart", "tree": "cart"}.get(method.lower(), method), ("default", *paper_methods.METHODS), "method")
+    method = choose(
+        {"dt": "cart", "tree": "cart"}.get(method.lower(), method), ("default", *paper_methods.METHODS), "method"
+    )
     select = select or ("none" if method in ("default", "cart", "mars") else "chi2")
     select = choose({"fsl": "chi2", "dt": "tree"}.get(select.lower(), select), paper_methods.SELECTIONS, "selection")
     if method == "default" and select != "none":

@@ -22,7 +22,9 @@ def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[
     found = []
     if not table["in_domain"].all():
         outside = table[~table["in_domain"].astype(bool)]
-        found.append(f"{len(outside)} of {len(table)} members are outside the model's domain: {outside['reason'].iloc[0]}.")
+        found.append(
+            f"{len(outside)} of {len(table)} members are outside the model's domain: {outside['reason'].iloc[0]}."
+        )
     if "m" in table or len(table) < 2:
         return found + _make_first(table, covariances)
     if "p_lc" in table:
@@ -41,10 +43,20 @@ def _extent(n: np.ndarray, chance: np.ndarray, called: np.ndarray) -> str:
     if np.ptp(chance) < _CLEAR_CHANGE_OF_P:
         return f"The series is borderline ({span}); the model cannot say where a mesophase starts or ends."
     first, last = np.flatnonzero(called)[[0, -1]]
-    starts = f"starts near n = {n[first]}" if chance.max() - chance[: first + 1].min() >= _CLEAR_CHANGE_OF_P and first else ""
-    ends = f"ends near n = {n[last]}" if chance.max() - chance[last:].min() >= _CLEAR_CHANGE_OF_P and last < len(n) - 1 else ""
+    starts = (
+        f"starts near n = {n[first]}"
+        if chance.max() - chance[: first + 1].min() >= _CLEAR_CHANGE_OF_P and first
+        else ""
+    )
+    ends = (
+        f"ends near n = {n[last]}"
+        if chance.max() - chance[last:].min() >= _CLEAR_CHANGE_OF_P and last < len(n) - 1
+        else ""
+    )
     edges = " and ".join(filter(None, (starts, ends)))
-    return f"The mesophase {edges} ({span})." if edges else f"A mesophase is expected for {_listed(n[called])} ({span})."
+    return (
+        f"The mesophase {edges} ({span})." if edges else f"A mesophase is expected for {_listed(n[called])} ({span})."
+    )
 
 
 def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray) -> list[str]:
@@ -53,7 +65,9 @@ def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray
     contrast = np.r_[-np.ones(third), np.zeros(len(n) - 2 * third), np.ones(third)] / third
     if _stands_out(contrast, values, covariance):
         change = contrast @ values
-        found.append(f"{what} {'rises' if change > 0 else 'falls'} by about {abs(change):.0f} from the short to the long members.")
+        found.append(
+            f"{what} {'rises' if change > 0 else 'falls'} by about {abs(change):.0f} from the short to the long members."
+        )
     # Each member against the mean of its two neighbours, among the first eight, where the effect is strongest.
     middles = [i for i in range(1, min(len(n) - 1, 7)) if n[i + 1] - n[i - 1] == 2]
     if name == CLEARING and len(middles) >= 2:
@@ -66,7 +80,9 @@ def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray
             if _stands_out(zigzag, values, covariance)
             else "No odd-even effect stands out from the model's noise."
         )
-    return [line.replace(" from the short", " °C from the short") if name in (MELTING, CLEARING) else line for line in found]
+    return [
+        line.replace(" from the short", " °C from the short") if name in (MELTING, CLEARING) else line for line in found
+    ]
 
 
 def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:

@@ -1,0 +1,15 @@
+"""Small copies of micrographs."""
+
+import numpy as np
+
+from lcdesign.textures.frames import Frame, resized
+
+
+def thumbnail(frame: Frame, side: int) -> np.ndarray:
+    """RGB bytes. Deeper images are stretched to their brightest pixel."""
+    pixels = frame.pixels()
+    full_scale = 255 if pixels.dtype == np.uint8 else max(float(pixels.max()), 1e-12)
+    pixels = np.atleast_3d(pixels)
+    pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., [0, 0, 0]]
+    height, width = (max(1, round(length * side / max(pixels.shape[:2]))) for length in pixels.shape[:2])
+    return (resized(pixels, height, width) * (255 / full_scale)).clip(0, 255).astype(np.uint8)

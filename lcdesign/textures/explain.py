@@ -1,0 +1,115 @@
+"""`lcdesign.texture_explain` and `texture_map`: which patterns tell classes apart, and how the images cluster."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign import ordinal
+from lcdesign.errors import InputError, import_extra
+from lcdesign.learn.validation import balanced
+from lcdesign.parallel import LOCAL, Watch, Workers, unwatched
+from lcdesign.textures.examples import Examples, Labelling, read_examples
+from lcdesign.textures.featuriser import TextureFeaturiser
+from lcdesign.textures.frames import parse_crop
+
+_EXPLAINED_FRAMES = 200
+_LEAST_MAPPED = 5
+
+
+@dataclass(frozen=True)
+class Explanation:
+    table: pd.DataFrame
+    interactions: dict[str, np.ndarray]  # for each class, 75 × 75 mean absolute SHAP interactions
+
+
+def pattern_examples(
+    data: Any, labelling: Labelling | None, crop: Any, workers: Workers, watch: Watch = unwatched
+) -> Examples:
+    return read_examples(
+        data, labelling or Labelling(), TextureFeaturiser("patterns", False, parse_crop(crop)), workers, watch
+    )
+
+
+def texture_explain(
+    data: Any,
+    *,
+    shap: bool = True,
+    labelling: Labelling | None = None,
+    crop: Any = None,
+    seed: int = 0,
+    workers: Workers = LOCAL,
+) -> pd.DataFrame:
+    """Each class's z-score on the 75 patterns and 11 types, and their mean absolute SHAP contribution."""
+    if shap:
+        import_extra("shap", "explain")
+    return explanation(pattern_examples(data, labelling, crop, workers), shap, seed).table
+
+
+def explanation(examples: Examples, with_shap: bool, seed: int) -> Explanation:
+    classes, codes = np.unique(examples.labels, return_inverse=True)
+    if not 2 <= len(classes) <= 20:
+        raise InputError(f"explaining needs 2 to 20 classes, and there are {len(classes)}")
+    patterns = examples.tiles.rows
+    shares = np.c_[patterns, [ordinal.types_of(row) for row in patterns]]
+    spread = shares.std(axis=0)
+    contributions, interactions = _shapley(patterns, codes, seed) if with_shap else (None, None)
+    tables = []
+    for code, name in enumerate(classes.tolist()):
+        z_scores = (shares[codes == code].mean(axis=0) - shares.mean(axis=0)) / np.where(spread > 0, spread, 1)
+        table = pd.DataFrame({
+            "class": name,
+            "kind": ["pattern"] * len(ordinal.PATTERNS) + ["type"] * len(ordinal.TYPES),
+            "name": [*ordinal.PATTERN_NAMES, *ordinal.TYPES],
+            "type": [*ordinal.PATTERN_TYPES, *ordinal.TYPES],
+            "z_score": z_scores.round(4),
+        })  # fmt: skip
+        if contributions is not None:
+            own = contributions[..., code]
+            table["shap"] = np.abs(np.c_[own, [ordinal.types_of(row) for row in own]]).mean(axis=0).round(5)
+        tables.append(table)
+    by_class = (
+        {} if interactions is None else {name: interactions[..., code] for code, name in enumerate(classes.tolist())}
+    )
+    return Explanation(pd.concat(tables, ignore_index=True), by_class)
+
+
+def _shapley(patterns: np.ndarray, codes: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Of a forest on the 75 patterns, because for trees Shapley values and their interactions are exact."""
+    from sklearn.ensemble import RandomForestClassifier
+
+    forest = RandomForestClassifier(60, max_depth=6, random_state=seed).fit(patterns, codes, balanced(codes))
+    sample = np.random.default_rng(seed).permutation(patterns)[:_EXPLAINED_FRAMES]
+    pairwise = import_extra("shap", "explain").TreeExplainer(forest).shap_interaction_values(sample)
+    return pairwise.sum(axis=2), np.abs(pairwise).mean(axis=0)
+
+
+def texture_map(
+    data: Any, *, labelling: Labelling | None = None, crop: Any = None, seed: int = 0, workers: Workers = LOCAL
+) -> pd.DataFrame:
+    """Each frame's place in a UMAP plane of its 75 pattern frequencies."""
+    import_extra("umap", "explain")
+    return embedding(pattern_examples(data, labelling, crop, workers), seed)
+
+
+def embedding(examples: Examples, seed: int) -> pd.DataFrame:
+    rows = examples.tiles.rows
+    if len(rows) < _LEAST_MAPPED:
+        raise InputError(f"a map needs at least {_LEAST_MAPPED} frames")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about the seed's cost in threads, and about clusters that do not touch
+        plane = (
+            import_extra("umap", "explain")
+            .UMAP(min(15, len(rows) - 1), random_state=seed, init="pca")
+            .fit_transform(rows)
+        )
+    return pd.DataFrame({
+        "file": [str(frame.path) for frame in examples.frames],
+        "frame": [frame.index for frame in examples.frames],
+        "label": examples.labels,
+        "group": examples.groups,
+        "x": plane[:, 0].astype(float).round(4),
+        "y": plane[:, 1].astype(float).round(4),
+    })  # fmt: skip

@@ -1,0 +1,108 @@
+"""`lcdesign.texture_features`: the papers' ordinal features for every frame or tile."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from lcdesign import ordinal
+from lcdesign.errors import InputError, choose
+from lcdesign.files.records import checked
+from lcdesign.parallel import LOCAL, Workers, map_chunks
+from lcdesign.textures.frames import Frame, cropped, frame_chunks, frames_of, image_files, parse_crop, tiles_of
+
+T = TypeVar("T")
+METRICS = ("gini", "global_node_entropy", "average_shortest_path")
+COLUMNS = {
+    "measures": ("permutation_entropy", "statistical_complexity", *METRICS),
+    "types": tuple(f"type_{name}" for name in ordinal.TYPES),
+    "patterns": tuple(f"pattern_{name}" for name in ordinal.PATTERN_NAMES),
+    "edges": tuple(f"edge_{name}" for name in ordinal.EDGE_NAMES),
+}
+LEAST_TILE = 16
+
+
+def texture_features(
+    images: Any,
+    kinds: Sequence[str] = tuple(COLUMNS),
+    *,
+    delay: int = 1,
+    crop: Any = None,
+    tile: int | None = None,
+    every: int = 1,
+    strict: bool = False,
+    workers: Workers = LOCAL,
+) -> pd.DataFrame:
+    """For files, folders and videos. `kinds` are measures, types, patterns and edges."""
+    frames = stream_features(images, kinds, delay, crop, tile, every, workers)
+    return pd.concat(checked(frames, strict=True) if strict else frames, ignore_index=True)
+
+
+def stream_features(
+    images: Any, kinds: Sequence[str], delay: int, crop: Any, tile: int | None, every: int, workers: Workers
+) -> Iterator[pd.DataFrame]:
+    kinds = list(dict.fromkeys(choose(kind, COLUMNS, "kind of feature") for kind in kinds))
+    if not kinds or delay < 1 or (tile is not None and tile < LEAST_TILE):
+        raise InputError(f"name a kind of feature; --delay must be at least 1, and --tile at least {LEAST_TILE}")
+    work = partial(_feature_rows, kinds, delay, parse_crop(crop), tile)
+    return map_chunks(work, frame_chunks(frames_of(image_files(images), every)), workers)
+
+
+def network_metrics(weights: np.ndarray) -> list[float]:
+    return [ordinal.gini(weights), ordinal.global_node_entropy(weights), ordinal.average_shortest_path(weights)]
+
+
+def measure_frames(measure: Callable[[Frame], T], frames: list[Frame]) -> list[tuple[Frame, T | None]]:
+    """A frame that cannot be measured comes back with its fault. None comes back with its pixels."""
+    results: list[tuple[Frame, T | None]] = []
+    for frame in frames:
+        try:
+            results.append((replace(frame, decoded=None), measure(frame)))
+        except ValueError as error:  # from the reader, or from `ordinal` about an image's size
+            results.append((replace(frame, decoded=None, fault=str(error)), None))
+    return results
+
+
+def frame_table(frames: Sequence[Frame], results: pd.DataFrame) -> pd.DataFrame:
+    names = pd.DataFrame({"file": [str(frame.path) for frame in frames], "frame": [frame.index for frame in frames]})
+    faults = {
+        "status": ["error" if frame.fault else "ok" for frame in frames],
+        "reason": [frame.fault for frame in frames],
+    }
+    return pd.concat([names, results, pd.DataFrame(faults)], axis=1)
+
+
+def _values(pixels: np.ndarray, kinds: list[str], delay: int) -> np.ndarray:
+    grey, values = ordinal.grey_levels(pixels), {}
+    if set(kinds) != {"edges"}:
+        values["patterns"] = ordinal.pattern_frequencies(grey, delay)
+        values["types"] = ordinal.types_of(values["patterns"])
+    if {"edges", "measures"} & set(kinds):
+        values["edges"] = ordinal.edge_weights(grey, delay)
+    if "measures" in kinds:
+        shares = ordinal.permutations_of(values["patterns"])
+        entropies = [ordinal.permutation_entropy(shares), ordinal.statistical_complexity(shares)]
+        values["measures"] = np.array(entropies + network_metrics(values["edges"]))
+    return np.concatenate([values[kind] for kind in kinds])
+
+
+def _feature_rows(kinds: list[str], delay: int, crop: list[int], tile: int | None, frames: list[Frame]) -> pd.DataFrame:
+    def measure(frame: Frame) -> list[np.ndarray]:
+        return [_values(part, kinds, delay) for part in tiles_of(cropped(frame.pixels(), crop), tile)]
+
+    names = [name for kind in kinds for name in COLUMNS[kind]]
+    blank = [np.full(len(names), np.nan)]
+    owners, numbers, rows = zip(
+        *(
+            (frame, number, row)
+            for frame, found in measure_frames(measure, frames)
+            for number, row in enumerate(found or blank)
+        )
+    )
+    results = pd.DataFrame(np.array(rows), columns=names)
+    if tile:
+        results.insert(0, "tile", numbers)
+    return frame_table(owners, results)

@@ -1,0 +1,64 @@
+"""A saved texture model: from pixels to a class or a number, and whether an image is like those it knows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.files.modelfile import Saveable, stored
+from lcdesign.learn.features import Features
+from lcdesign.learn.intervals import Conformal
+from lcdesign.learn.predictors import Projection, Prototypes
+from lcdesign.textures.cnn import Convolutional
+from lcdesign.textures.featuriser import Described, TextureFeaturiser
+
+
+@stored("familiar textures")
+@dataclass(frozen=True)
+class Familiar:
+    scaling: Projection
+    examples: Prototypes
+    limit: float
+
+    def novelty(self, rows: np.ndarray) -> np.ndarray:
+        """The distance to the nearest training tile; above 1, further than held-out ones ever were."""
+        return self.examples.nearest(self.scaling.apply(rows))[1][:, 0] / self.limit
+
+
+def per_frame(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """The mean over each frame's tiles. `owners` must not fall."""
+    starts = np.flatnonzero(np.r_[True, np.diff(owners) > 0])
+    return (np.add.reduceat(values, starts).T / np.diff(np.r_[starts, len(owners)])).T
+
+
+@stored("texture model")
+@dataclass(frozen=True)
+class TextureModel(Saveable):
+    featuriser: TextureFeaturiser
+    predictor: Any
+    labels: list[str]  # empty for a number
+    conformal: Conformal | None
+    familiar: Familiar
+    card: dict[str, Any]
+
+    @property
+    def report(self) -> pd.DataFrame:
+        """The score on each held-out group, beside a dummy's."""
+        return pd.DataFrame(self.card["validation"])
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """Held-out frames: a row for each true class, a column for each predicted one."""
+        return pd.DataFrame(self.card["confusion"] or None, self.labels, self.labels).rename_axis("true")
+
+    def check(self) -> None:
+        if isinstance(self.predictor, Convolutional):
+            return  # it would import torch, and torch checks the shapes itself
+        self.estimate(self.featuriser.describe(np.zeros((64, 64, 3), dtype=np.uint8), whole=True))
+
+    def estimate(self, described: Described) -> tuple[np.ndarray, np.ndarray]:
+        """Each tile's probabilities or value, and its novelty."""
+        if isinstance(self.predictor, Convolutional):
+            return self.predictor.predict_tiles(described.pixels), self.familiar.novelty(described.rows)
+        return self.predictor.predict(Features(described.rows)), self.familiar.novelty(described.rows)

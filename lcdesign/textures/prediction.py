@@ -1,0 +1,132 @@
+"""`lcdesign.texture_predict`: a label or number for each frame, and for a run its phase sequence."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError
+from lcdesign.files.numbers import plain
+from lcdesign.files.records import checked
+from lcdesign.parallel import LOCAL, Workers, map_chunks
+from lcdesign.textures.cnn import Convolutional
+from lcdesign.textures.features import frame_table, measure_frames
+from lcdesign.textures.frames import Frame, frame_chunks, frames_of, image_files, parse_crop
+from lcdesign.textures.model import TextureModel
+from lcdesign.textures.temperatures import Thermometer, split_runs
+
+_SWITCH_COST = 3.0  # in nats: one odd frame does not make a phase
+_LEAST_RUN = 4
+
+
+def texture_predict(
+    images: Any,
+    model: str | Path | TextureModel,
+    *,
+    um_per_pixel: float | None = None,
+    crop: Any = None,
+    every: int = 1,
+    strict: bool = False,
+    workers: Workers = LOCAL,
+    **temperatures: Any,
+) -> pd.DataFrame:
+    """`in_domain` is false for an image unlike any in training.
+
+    For a model of phases, `attrs["sequences"]` has each run's phase sequence. `temperatures` are as for
+    `texture_transitions`.
+    """
+    loaded = TextureModel.load(model)
+    frames = stream_predictions(images, loaded, um_per_pixel, crop, every, workers)
+    table = pd.concat(checked(frames, strict=True) if strict else frames, ignore_index=True)
+    thermometer = Thermometer(temperatures.pop("temperatures", None), **temperatures)
+    sequences = phase_sequences(table, loaded, thermometer)
+    table = table.drop(columns=["in_stack", "seconds"])
+    table.attrs = {"sequences": sequences}
+    return table
+
+
+def stream_predictions(
+    images: Any, model: TextureModel, um_per_pixel: float | None, crop: Any, every: int, workers: Workers
+) -> Iterator[pd.DataFrame]:
+    """The last columns, `in_stack` and `seconds`, are for `phase_sequences`."""
+    if um_per_pixel is not None and not (um_per_pixel > 0 and model.featuriser.um_per_pixel):
+        raise InputError("--um-per-pixel needs a value above zero, and a model that was trained with one")
+    if crop:
+        model = replace(model, featuriser=replace(model.featuriser, crop=parse_crop(crop)))
+    if isinstance(model.predictor, Convolutional):  # one process, since each would load torch and claim the GPU
+        workers = replace(workers, jobs=1)
+        model.predictor.predict_tiles(np.zeros((1, model.predictor.channels, 64, 64), dtype=np.uint8))
+    return map_chunks(
+        partial(_predicted_rows, model, um_per_pixel), frame_chunks(frames_of(image_files(images), every)), workers
+    )
+
+
+def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: list[Frame]) -> pd.DataFrame:
+    def measure(frame: Frame) -> np.ndarray:
+        values, novelty = model.estimate(model.featuriser.describe(frame.pixels(), um_per_pixel))
+        return np.r_[values.mean(axis=0), np.median(novelty)]
+
+    done, found = zip(*measure_frames(measure, frames))
+    rows = np.array([np.full((len(model.labels) or 1) + 1, np.nan) if row is None else row for row in found])
+    values, novelty = rows[:, :-1], rows[:, -1]
+    name = model.card["target"]
+    if model.labels:
+        columns = {"label": [None if row is None else model.labels[row[:-1].argmax()] for row in found]}
+        columns |= {f"p_{label}": chance.round(3) for label, chance in zip(model.labels, values.T)}
+    else:
+        half_width = model.conformal.half_width(np.maximum(novelty, 1)) if model.conformal else np.nan
+        columns = {
+            name + end: (values[:, 0] + side * half_width if side else values[:, 0]).round(4)
+            for end, side in (("", 0), ("_lo", -1), ("_hi", 1))
+        }
+        columns = {"label": columns[name]} | columns
+    table = frame_table(done, pd.DataFrame(columns | {"novelty": novelty.round(2), "in_domain": novelty <= 1}))
+    table["reason"] = table["reason"].mask(novelty > 1, "unlike every training image")
+    return table.assign(in_stack=[frame.in_stack for frame in done], seconds=[frame.seconds for frame in done])
+
+
+def phase_sequences(table: pd.DataFrame, model: TextureModel, thermometer: Thermometer) -> dict[str, str]:
+    """Written from hot to cold, unless the run is known to be a heating one. Names without temperatures give none."""
+    if not model.labels or (thermometer.reads_names and not model.card["labels_are_phases"]):
+        return {}
+    known = zip(table["file"], table["frame"], table["in_stack"], table["seconds"], table["status"] == "error")
+    frames = [
+        Frame(Path(file), index, in_stack, seconds, fault="bad" * is_bad)
+        for file, index, in_stack, seconds, is_bad in known
+    ]
+    try:
+        temperatures, times = thermometer.read(frames)
+    except InputError:
+        if thermometer.reads_names:
+            return {}
+        raise
+    chances = table[[f"p_{label}" for label in model.labels]].to_numpy()
+    sequences = {}
+    for run in split_runs(frames, temperatures, times):
+        if len(run.rows) >= _LEAST_RUN:
+            rows = run.rows if run.direction == "heating" else run.rows[::-1]
+            words, position = [], 0
+            for label, members in groupby(_steady_path(chances[rows])):
+                words += [plain(round(temperatures[rows[position - 1 : position + 1]].mean(), 2))] if position else []
+                words.append(model.labels[label])
+                position += len(list(members))
+            sequences[" ".join(filter(None, (run.name, run.direction)))] = " ".join(words)
+    return sequences
+
+
+def _steady_path(chances: np.ndarray) -> list[int]:
+    """The likeliest labels when each change of label has a cost (Viterbi)."""
+    gains, switching = np.log(chances + 0.02), _SWITCH_COST * (1 - np.eye(chances.shape[1]))
+    scores, origins = gains[0], []
+    for gain in gains[1:]:
+        origins.append((scores[:, None] - switching).argmax(axis=0))
+        scores = (scores[:, None] - switching).max(axis=0) + gain
+    path = [int(scores.argmax())]
+    for origin in reversed(origins):
+        path.append(int(origin[path[-1]]))
+    return path[::-1]
