@@ -38,7 +38,10 @@ def error(rows: pd.DataFrame, who: str, name: str) -> float:
 def class_table(everything: pd.DataFrame) -> list[dict]:
     table = []
     look_alikes = everything[everything["lc"].notna() & ~everything["presumed"]]
-    for label, subset in (("Five-ring bent-cores", look_alikes.query("five_ring")), ("All look-alikes", look_alikes)):
+    for label, subset in (
+        ("Five-ring bent-cores", look_alikes.query("five_ring").eval("peer_lc = peer_five_ring_lc")),
+        ("All look-alikes", look_alikes),
+    ):
         for split in SPLITS:
             rows = subset.loc[subset["split"] == split, ["series", "lc", "our_lc", "peer_lc"]]
             table.append({

@@ -47,14 +47,19 @@ def fold_model(split: str, seed: int, fold: int) -> MoleculeModel:
 
 
 def _one_fold(task: tuple[str, int, int]) -> pd.DataFrame:
-    from benchmarks.peer import Peer
+    from benchmarks.peer import Peer, fingerprints, fit_classifier
 
     split, seed, fold = task
     known, unseen = (load_database().table.iloc[rows] for rows in folds(split, seed)[fold])
     smiles, path = list(unseen["smiles"]), RESULTS / f"peer-{split}-{seed}-{fold}.csv"
     ours = lcdesign.screen(smiles, fold_model(*task), workers=Workers(jobs=1))
     if not path.exists():
-        Peer(known).predict(smiles).to_csv(path, index=False)
+        # The peer does best when it is trained on the very kind of molecule that it is scored on.
+        theirs, bits = Peer(known.query("not presumed")).predict(smiles), fingerprints(smiles)
+        five_ring = known[known["five_ring"]]
+        is_mixed = five_ring["lc"].nunique() > 1
+        theirs["five_ring_lc"] = fit_classifier(five_ring).predict(bits) if is_mixed else theirs["lc"]
+        theirs.to_csv(path, index=False)
     medians = {
         f"median_{name}": unseen["shape"].map(known.groupby("shape")[name].median()).fillna(known[name].median())
         for name in ("melting_c", "clearing_c")

@@ -16,22 +16,35 @@ def fingerprints(smiles: list[str]) -> np.ndarray:
         return np.array([generator.GetFingerprintAsNumPy(Chem.MolFromSmiles(s)) for s in smiles], dtype=np.float32)
 
 
+class Classifier:
+    """A mesogen if either voter says so."""
+
+    def __init__(self, bits: np.ndarray, truth: pd.Series) -> None:
+        self.rows, self.gamma = bits, 1 / (bits.shape[1] * bits.var())
+        # The same SVC as kernel="rbf", many times quicker to fit and to ask.
+        self.svc = SVC(kernel="precomputed", class_weight="balanced").fit(rbf_kernel(bits, gamma=self.gamma), truth)
+        self.boosted = XGBClassifier(n_jobs=1).fit(bits, truth)
+
+    def predict(self, bits: np.ndarray) -> np.ndarray:
+        return self.svc.predict(rbf_kernel(bits, self.rows, gamma=self.gamma)) + self.boosted.predict(bits) > 0
+
+
+def fit_classifier(table: pd.DataFrame) -> Classifier:
+    known = table.dropna(subset="lc")
+    return Classifier(fingerprints(list(known["smiles"])), known["lc"].astype(int))
+
+
 class Peer:
     def __init__(self, table: pd.DataFrame) -> None:
-        bits, known = fingerprints(list(table["smiles"])), table["lc"].notna().to_numpy()
-        self.rows, truth = bits[known], table["lc"][known].astype(int)
-        self.gamma = 1 / (bits.shape[1] * self.rows.var())
-        # The same SVC as kernel="rbf", many times quicker to fit and to ask.
-        self.svc = SVC(kernel="precomputed", class_weight="balanced").fit(
-            rbf_kernel(self.rows, gamma=self.gamma), truth
-        )
-        self.boosted = XGBClassifier(n_jobs=1).fit(self.rows, truth)
-        self.forests = {
-            name: RandomForestRegressor(random_state=0).fit(bits[table[name].notna()], table[name].dropna())
-            for name in ("melting_c", "clearing_c")
-        }
+        self.classifier, self.forests = fit_classifier(table), {}
+        for name in ("melting_c", "clearing_c"):
+            known = table.dropna(subset=name)
+            self.forests[name] = RandomForestRegressor(random_state=0).fit(
+                fingerprints(list(known["smiles"])), known[name]
+            )
 
     def predict(self, smiles: list[str]) -> pd.DataFrame:
         bits = fingerprints(smiles)
-        votes = self.svc.predict(rbf_kernel(bits, self.rows, gamma=self.gamma)) + self.boosted.predict(bits)
-        return pd.DataFrame({"lc": votes > 0} | {name: forest.predict(bits) for name, forest in self.forests.items()})
+        return pd.DataFrame(
+            {"lc": self.classifier.predict(bits)} | {name: f.predict(bits) for name, f in self.forests.items()}
+        )

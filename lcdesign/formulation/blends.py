@@ -153,7 +153,7 @@ def _from_table(table: Table, given: pd.DataFrame, components: Sequence[str]) ->
     columns: list[Any] = [find_column(table.columns, name) for name in components]
     if not all(columns):
         written = [
-            c for c in table.columns if any(_is_value(t) and ":" in t or "=" in t[1:] for t in table.text(c)[:20])
+            c for c in table.columns if any((_is_value(t) and ":" in t) or "=" in t[1:] for t in table.text(c)[:20])
         ]
         if written:
             return _from_written(table.text(written[0]), components, table, given)

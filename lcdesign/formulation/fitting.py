@@ -116,7 +116,7 @@ def looks_like_wavelength(response: str, values: np.ndarray) -> bool:
     return bool(
         values.min() >= 150
         and values.max() <= 5000
-        and (named or 360 <= np.median(values) <= 760 and values.min() >= 300)
+        and (named or (360 <= np.median(values) <= 760 and values.min() >= 300))
     )
 
 

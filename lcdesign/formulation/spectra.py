@@ -123,7 +123,7 @@ def find_band(nm: np.ndarray, values: np.ndarray) -> dict[str, float] | None:
 def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFrame:
     number = r"\d+(?:[.,]\d+)?"
     pattern = re.compile(
-        rf"(?<![\d.,])({number})([-_:])" + r"\2".join([f"({number})"] * (len(components) - 1)) + rf"(?![\d.,]|\2\d)"
+        rf"(?<![\d.,])({number})([-_:])" + r"\2".join([f"({number})"] * (len(components) - 1)) + r"(?![\d.,]|\2\d)"
     )
     found = [pattern.search(sample) for sample in peaks["sample"]]
     example = "-".join(["20"] * len(components))

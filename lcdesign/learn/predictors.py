@@ -63,6 +63,22 @@ class Softmax:
         return softmax(np.column_stack([np.zeros(len(features))] * (len(logits) == 1) + logits))
 
 
+@stored("specialist")
+@dataclass(frozen=True)
+class Specialist:
+    """Where a column is not zero, the `general` score shares its place with classifiers of those rows alone."""
+
+    general: Any
+    column: int
+    classifiers: Any
+    share: float
+
+    def predict(self, features: Features) -> np.ndarray:
+        scores, rows = self.general.predict(features), np.flatnonzero(features.dense[:, self.column])
+        scores[rows] += self.share * (self.classifiers.predict(Features(features.dense[rows]))[:, -1] - scores[rows])
+        return scores
+
+
 @stored("projection")
 @dataclass(frozen=True)
 class Projection:

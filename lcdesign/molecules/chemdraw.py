@@ -1,5 +1,6 @@
 """ChemDraw's cdxml: one structure for each drawn fragment."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
@@ -51,8 +52,8 @@ def _unexpanded_label(node: ElementTree.Element) -> str | None:
     if node.get("NodeType", "Element") != "Element":
         return text or node.get("NodeType")
     symbol = Chem.GetPeriodicTable().GetElementSymbol(min(int(node.get("Element", "6")), 118))
-    rest = text.replace(symbol, "", 1).strip("0123456789+-–−•")
-    return None if rest in ("", "H", "D", "T") else text
+    one_atom = rf"[-+–−•]?([HD][2-4]?)?(\d{{0,3}}{symbol}|[DT])([HD][2-4]?)?(\d?[-+–−•])*"
+    return None if not text or re.fullmatch(one_atom, text) else text
 
 
 def _convert(fragment: ElementTree.Element, root: ElementTree.Element) -> Structure:

@@ -104,10 +104,14 @@ def _relax(mol: Chem.Mol, equatorial: list[tuple[tuple[int, ...], int]]) -> None
     properties = rdForceFieldHelpers.MMFFGetMoleculeProperties(mol)
     field = rdForceFieldHelpers.MMFFGetMoleculeForceField(mol, properties, nonBondedThresh=_NEIGHBOUR_RANGE_ANGSTROM)
     for ring, place in equatorial:
-        for index in (place, place + 3):
-            substituent = stereo.by_size(mol, ring[index], ring)[0]
-            for way in (1, -1):
-                atoms = (substituent, *(ring[(index + way * step) % 6] for step in range(3)))
-                side = np.sign(rdMolTransforms.GetDihedralDeg(mol.GetConformer(), *atoms)) or 1
-                field.MMFFAddTorsionConstraint(*atoms, False, *sorted((side * 170.0, side * 180.0)), 1.0)
+        around = [ring[(place + step) % 6] for step in range(-1, 8)]
+        substituent = stereo.by_size(mol, around[1], ring)[0]
+        inside, outside = (
+            rdMolTransforms.GetDihedralDeg(mol.GetConformer(), atom, *around[1:4]) for atom in (around[0], substituent)
+        )
+        # Of the two chairs, the one that puts the substituent anti to the ring's bonds.
+        pucker = np.sign(np.sin(np.radians(outside - inside)))
+        for step in range(6):
+            angle = 55.0 * pucker * (-1) ** step
+            field.MMFFAddTorsionConstraint(*around[step : step + 4], False, angle - 5, angle + 5, 1.0)
     field.Minimize(maxIts=_STEPS)

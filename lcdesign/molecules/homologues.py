@@ -119,11 +119,12 @@ def find_chains(molecule: Molecule) -> Chains:
     in_ring = {atom for ring in molecule.rings for atom in ring}
     groups: list[list[tuple[int, int]]] = []
     for token, atom in zip(ATOM.finditer(smiles), written):
-        if token[0] == "C" and atom is not None and molecule.labels[atom] == "C":
-            if atom not in in_ring and len(molecule.neighbours[atom]) <= 2:
-                if not groups or groups[-1][-1][0] != token.start() - 1:
-                    groups.append([])
-                groups[-1].append((token.start(), atom))
+        if atom is None or atom in in_ring:
+            continue
+        if token[0] == molecule.labels[atom] == "C" and len(molecule.neighbours[atom]) <= 2:
+            if not groups or groups[-1][-1][0] != token.start() - 1:
+                groups.append([])
+            groups[-1].append((token.start(), atom))
     runs = [_run(molecule, anatomy, group[0][0], [atom for _, atom in group]) for group in groups]
     return Chains(smiles, [run for run in runs if run], anatomy.shape == "disc")
 

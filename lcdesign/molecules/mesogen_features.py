@@ -44,6 +44,8 @@ MEANINGS = {
     "apex_carbonyls": "links that meet the bending ring with a carbon",
     "apex_inner_bulk": "bulk on the bending ring, inside the bend (position 2)",
     "apex_flank_bulk": "bulk on the bending ring, beside an arm (positions 4 and 6)",
+    "apex_twisting_bulk": "bulk on the bending ring, beside an arm that starts with a carbon",
+    "apex_mismatch": "bulk on the bending ring, times the esters whose carbonyl faces the centre",
     "apex_tip_bulk": "bulk on the tip of the bending ring (position 5)",
     "apex_polarity": "polarity of the groups on the bending ring",
     **{f"lateral_{k}": f"lateral {k} groups" for k in (*dict.fromkeys(_LATERAL_KINDS.values()), "other")},
@@ -86,6 +88,7 @@ MEANINGS = {
     "order_core": "how strongly the rings and links favour order, in benzene rings (a rule of thumb)",
     "order_ends": "the same for the terminal groups",
     "order_lateral": "the same for the lateral groups",
+    "order_short_chains": "the order's share that short chains leave undiluted",
     "order": "the three together, levelling off for long cores and diluted by long chains",
     **{f"shape_{shape}": f"whether the shape is {shape}" for shape in SHAPES},
 }
@@ -134,6 +137,7 @@ def mesogen_features(molecule: Molecule, anatomy: Anatomy) -> tuple[list[float],
         _ends(f, words, molecule, anatomy, axis_kinds)
         _chains(f, [s.group for unit in anatomy.units for s in unit.substituents])
         f["order_core"], f["order_ends"], f["order_lateral"], f["order"] = order_terms(f, anatomy, axis_kinds)
+        f["order_short_chains"] = f["order"] * f["chain_long_inverse"]
     return list(f.values()), words
 
 
@@ -215,6 +219,12 @@ def _laterals(f: dict[str, float], words: list[str], molecule: Molecule, anatomy
             if index == anatomy.apex:
                 place = ("tip", "flank", "inner")[len(beside)]
                 f[f"apex_{place}_bulk"] += group.bulk
+                f["apex_twisting_bulk"] += group.bulk * sum(
+                    molecule.labels[atoms[end]][0] == "C"
+                    for side, atoms, end in ((0, anatomy.link_atoms[index - 1], -1), (1, anatomy.link_atoms[index], 0))
+                    if atoms and steps[side][lateral.root] == 1
+                )
+                f["apex_mismatch"] += group.bulk * (f["links_ester"] - f["esters_inward"])
                 f["apex_polarity"] += _POLAR.get(group.kind, 0)
                 words += [f"apex {place}", f"apex {place} {group.text}"]
                 continue

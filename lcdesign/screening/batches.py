@@ -1,6 +1,6 @@
 """Run a calculation on the good molecules of a chunk, and give one row out for each row in."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 

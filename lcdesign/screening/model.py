@@ -18,6 +18,8 @@ from lcdesign.screening.domain import Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
 
 MELTING, CLEARING = "melting_c", "clearing_c"
+# Real errors grow more slowly than a Gaussian process's doubt, from known series to new families.
+DOUBT_POWER = 0.65
 _NOTHING_LIKE = 0.02
 
 
@@ -78,7 +80,7 @@ class NumberTarget:
     useless_half_width: float  # that of guessing the median
 
     def half_width(self, doubt: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-        return self.conformal.half_width(doubt * self.shape_factors[shapes])
+        return self.conformal.half_width(doubt**DOUBT_POWER * self.shape_factors[shapes])
 
 
 @stored("molecule model")

@@ -32,6 +32,7 @@ from lcdesign.screening.domain import Domain
 from lcdesign.screening.featuriser import WHOLE, Featuriser, quick_featuriser
 from lcdesign.screening.model import (
     CLEARING,
+    DOUBT_POWER,
     MELTING,
     ClassTarget,
     MoleculeModel,
@@ -247,13 +248,13 @@ def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[Num
     splits = grouped_splits(rows.series, 5, recipe.seed, rows.shapes)
     value, doubt, guess = out_of_fold(partial(_number_fold, rows, recipe), splits, workers).T
     errors, dummy_errors = np.abs(value - rows.y), np.abs(guess - rows.y)
-    scores = errors / doubt
+    scores = errors / doubt**DOUBT_POWER
     # Each shape's own 90th percentile, drawn towards the common one where it has few series.
     common, factors = max(np.quantile(scores, 0.9), 1e-12), np.ones(len(SHAPES))
     for shape in np.unique(rows.shapes):
         own, n_series = scores[rows.shapes == shape], len(set(rows.series[rows.shapes == shape]))
         factors[shape] = max(np.quantile(own, 0.9) / common, 0.1) ** (n_series / (n_series + 8))
-    conformal = Conformal.calibrate(errors, doubt * factors[rows.shapes])
+    conformal = Conformal.calibrate(errors, doubt**DOUBT_POWER * factors[rows.shapes])
     predictor = recipe.fit(rows.features, rows.y, rows.series, False)
     target = NumberTarget(predictor, conformal, factors, Conformal.calibrate(dummy_errors).factor)
     figures = {

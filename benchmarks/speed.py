@@ -1,0 +1,433 @@
+"""Time every feature through the command line and Python, small and large, beside its floor or peer.
+
+`python -m benchmarks.speed [features] [targets] [memory]`; all three by default. Use an otherwise idle machine.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import psutil
+from PIL import Image
+from rdkit import Chem
+from rdkit.Chem import AllChem, rdFingerprintGenerator
+
+import lcdesign
+from benchmarks import markdown
+from benchmarks.examples import wavelength
+from benchmarks.peer import Peer
+from benchmarks.simulated_textures import frames, write_run
+from lcdesign import ordinal
+from lcdesign.files.downloads import cache_folder
+from lcdesign.learn.estimators.kohonen import train_map
+from lcdesign.learn.kernels import squared_distances
+from lcdesign.molecules.conformers import extended_conformer
+from lcdesign.molecules.standard import require_molecule
+from lcdesign.parallel import one_thread
+from lcdesign.screening.database import database_rows, load_database
+from lcdesign.screening.library import build_library
+
+ONE = lcdesign.Workers(jobs=1)
+CB5 = "CCCCCc1ccc(-c2ccc(C#N)cc2)cc1"
+RNG = np.random.default_rng(2027)
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def python(*arguments: object) -> None:
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
+
+
+def shell(*arguments: object) -> None:
+    python("-m", "lcdesign", *arguments)
+
+
+def watched(*arguments: object) -> tuple[float, float]:
+    """Seconds, and the peak MB of the largest process."""
+    start, peak = time.perf_counter(), 0
+    run = psutil.Popen(
+        [sys.executable, "-m", "lcdesign", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    while run.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, *(process.memory_info().rss for process in (run, *run.children())))
+        time.sleep(0.02 if time.perf_counter() - start < 3 else 0.2)
+    if run.returncode:
+        raise RuntimeError(f"lcdesign {' '.join(map(str, arguments))} failed")
+    return time.perf_counter() - start, peak / 1e6
+
+
+def bent_cores(count: int) -> Path:
+    """Distinct five-ring bent-cores, drawn from a library of over a billion."""
+    library, path = build_library(None, ["bent-core"], [], True), Path(f"bent{count}.smi")
+    numbers = np.sort(RNG.choice(library.size, count, replace=False)).tolist()
+    path.write_text("".join(f"{smiles}\n" for smiles, _ in library.members(numbers)))
+    return path
+
+
+def parse_and_fingerprint(path: Path) -> None:
+    generator = rdFingerprintGenerator.GetMorganGenerator(radius=2)
+    for smiles in path.read_text().split():
+        generator.GetFingerprint(Chem.MolFromSmiles(smiles))
+
+
+def micrographs(count: int, size: int = 1070) -> Path:
+    """Simulated JPEGs, 800 × 1070 at full size."""
+    folder = Path(f"frames{count}-{size}")
+    folder.mkdir(exist_ok=True)
+    pictures = [Image.fromarray(p[:800]) for p in frames(np.array([30.0, 31, 32]), 40, size=size)]
+    for index in range(count):
+        pictures[index % 3].save(folder / f"{index}.jpg", quality=90)
+    return folder
+
+
+def decode(folder: Path) -> None:
+    for path in folder.rglob("*.jpg"):
+        np.asarray(Image.open(path))
+
+
+def bare_cubic(blends: np.ndarray) -> np.ndarray:
+    a, b, c = blends.T
+    return np.column_stack(
+        [a, b, c, a * b, a * c, b * c, a * b * (a - b), a * c * (a - c), b * c * (b - c), a * b * c]
+    ) @ np.ones(10)
+
+
+def table_file(name: str, frame: pd.DataFrame) -> Path:
+    frame.to_csv(name, index=False)
+    return Path(name)
+
+
+def cases(large: bool) -> Iterator[tuple[str, list, Callable[[], object], Callable[[], object] | None]]:
+    """Each feature's name, command line, Python call, and floor."""
+
+    def size(small: int, big: int) -> int:
+        return big if large else small
+
+    molecules = bent_cores(size(10, 10_000))
+    yield (
+        f"screen, {size(10, 10_000):,}",
+        ["screen", molecules, "-o", "o.csv"],
+        partial(lcdesign.screen, molecules),
+        partial(parse_and_fingerprint, molecules),
+    )
+    some = bent_cores(size(5, 300))
+    yield f"screen to html, {size(5, 300)}", ["screen", some, "-o", "o.html"], None, None
+    yield (
+        f"descriptors 2d, {size(5, 300)}",
+        ["descriptors", some, "--no-cache", "-o", "o.csv"],
+        partial(lcdesign.descriptors, some, cache=False),
+        partial(mordred, some),
+    )
+    rows = table_file("train.csv", database_rows().dropna(subset="melting_c").sample(size(60, 800), random_state=0))
+    yield (
+        f"train, {size(60, 800)}",
+        ["train", rows, "--target", "melting_c"],
+        partial(lcdesign.train, rows, "melting_c"),
+        None,
+    )
+    n = f"1-{size(12, 100)}"
+    yield f"series, n = {n}", ["series", CB5, "--n", n], partial(lcdesign.series, CB5, n), None
+    parent = some.read_text().split()[0] if large else CB5
+    yield (
+        f"design modify, {size(2, 5)} rings",
+        ["design", "modify", parent],
+        partial(lcdesign.design_modify, parent),
+        None,
+    )
+    count = size(1000, 20_000)
+    yield (
+        f"design library, {count:,}",
+        ["design", "library", "--goal", "60-120", "--sample", count],
+        partial(lcdesign.design_library, "60-120", sample=count),
+        None,
+    )
+    blends = table_file(
+        "blends.csv",
+        pd.DataFrame((100 * RNG.dirichlet([1] * 3, size(10, 100_000))).round(2), columns=["COC", "CC", "CP"]),
+    )
+    yield (
+        f"color from a file, {size(10, 100_000):,}",
+        ["color", blends, "-o", "o.csv"],
+        partial(lcdesign.color, blends),
+        lambda: bare_cubic(pd.read_csv(blends).to_numpy()),
+    )
+    yield (
+        f"color --target, top {size(3, 30)}",
+        ["color", "--target", 550, "--top", size(3, 30)],
+        partial(lcdesign.color_target, 550, top=size(3, 30)),
+        None,
+    )
+    parts = 100 * RNG.dirichlet([2] * 3, size(20, 300)).repeat(3, axis=0)
+    measured = table_file(
+        "fit.csv", pd.DataFrame(parts, columns=list("ABC")).assign(nm=wavelength(parts) + RNG.normal(0, 2, len(parts)))
+    )
+    yield (
+        f"mixture fit, {size(20, 300)} blends",
+        ["mixture", "fit", measured, "-o", "m.lcd"],
+        partial(lcdesign.mixture_fit, measured),
+        None,
+    )
+    yield (
+        f"mixture predict, {len(parts)}",
+        ["mixture", "predict", measured, "--model", "m.lcd"],
+        partial(lcdesign.mixture_predict, measured, "m.lcd"),
+        None,
+    )
+    yield (
+        f"mixture map, {size(20, 300)} blends",
+        ["mixture", "map", "--model", "m.lcd", "-o", "o.png"],
+        partial(lcdesign.mixture_map, "m.lcd"),
+        None,
+    )
+    yield (
+        f"mixture plan, {size(3, 10)} components",
+        ["mixture", "plan", size(3, 10), "--design", "d-optimal"],
+        partial(lcdesign.mixture_plan, size(3, 10), "d-optimal"),
+        None,
+    )
+    nm = np.linspace(200, 1000, 2048)
+    bands = 30 * np.exp(-(((nm - RNG.uniform(450, 700, (size(3, 300), 1))) / 15) ** 2))
+    spectra = table_file(
+        "spectra.csv",
+        pd.DataFrame({"nm": nm} | {f"s{i}": b + RNG.normal(5, 0.4, 2048) for i, b in enumerate(bands)}).round(2),
+    )
+    yield f"mixture peaks, {len(bands)}", ["mixture", "peaks", spectra], partial(lcdesign.mixture_peaks, spectra), None
+    pure = table_file(
+        "pure.csv", pd.DataFrame(RNG.uniform(20, 60, (size(3, 50), 3)), columns=["melting_c", "enthalpy", "clearing_c"])
+    )
+    yield (
+        f"mixture eutectic, {size(3, 50)}",
+        ["mixture", "eutectic", pure],
+        partial(lcdesign.mixture_eutectic, pure),
+        None,
+    )
+    run = micrographs(size(10, 1000))
+    yield (
+        f"texture features, {size(10, 1000):,}",
+        ["texture", "features", run, "-o", "o.csv"],
+        partial(lcdesign.texture_features, run),
+        partial(decode, run),
+    )
+    yield (
+        f"texture transitions, {size(10, 1000):,}",
+        ["texture", "transitions", run],
+        partial(lcdesign.texture_transitions, run),
+        partial(decode, run),
+    )
+    tree, count = Path(f"tree{large}"), 8 * size(10, 300)
+    for video in range(4):
+        for label, smectic in (("N", 0), ("SmA", 39)):
+            write_run(tree / label / str(video), np.linspace(25, 38, count // 8), 40, smectic, suffix="jpg", seed=video)
+    yield (
+        f"texture train, {count:,}",
+        ["texture", "train", tree, "-o", "t.lcd"],
+        partial(lcdesign.texture_train, tree),
+        None,
+    )
+    yield (
+        f"texture predict, {count:,}",
+        ["texture", "predict", tree, "--model", "t.lcd"],
+        partial(lcdesign.texture_predict, tree, "t.lcd"),
+        partial(decode, tree),
+    )
+    yield f"texture explain, {count:,}", ["texture", "explain", tree], partial(lcdesign.texture_explain, tree), None
+    yield f"texture map, {count:,}", ["texture", "map", tree], partial(lcdesign.texture_map, tree), None
+
+
+def mordred(path: Path) -> None:
+    from mordred import Calculator, descriptors
+
+    calculator = Calculator(descriptors, ignore_3D=True)
+    for smiles in path.read_text().split():
+        calculator(Chem.MolFromSmiles(smiles))
+
+
+def features() -> list[dict]:
+    table = []
+    for large in (False, True):
+        for index, (name, arguments, call, floor) in enumerate(cases(large)):
+            elapsed, peak = watched(*arguments)
+            times = [f"{seconds(work, 1 if large else 2):.3g}" if work else "" for work in (call, floor)]
+            table.append(
+                (
+                    index,
+                    {
+                        "Feature": name,
+                        "Shell, s": f"{elapsed:.3g}",
+                        "Peak MB": f"{peak:.0f}",
+                        "Python, s": times[0],
+                        "Floor, s": times[1],
+                    },
+                )
+            )
+    return [row for _, row in sorted(table, key=lambda item: item[0])]
+
+
+def _converged_conformer(smiles: str) -> None:
+    mol = Chem.AddHs(Chem.MolFromSmiles(smiles))
+    if AllChem.EmbedMolecule(mol, randomSeed=1) == 0:
+        AllChem.MMFFOptimizeMolecule(mol, maxIters=100_000)
+
+
+def pairs() -> Iterator[tuple[str, str, float, float]]:
+    """What is compared, the goal for ours over theirs, our seconds and theirs."""
+    import ordpy
+    from minisom import MiniSom
+
+    path = bent_cores(10_000)
+    smiles = path.read_text().split()
+    alone = seconds(partial(lcdesign.screen, smiles, workers=ONE), 2)
+    yield (
+        "screen 10,000 bent-cores on one core; RDKit's parsing and one fingerprint",
+        "≤ 8",
+        alone,
+        seconds(partial(parse_and_fingerprint, path), 2),
+    )
+    peer = Peer(load_database().table)
+    with one_thread():
+        yield "the same; the peer without its two networks", "≤ 0.5", alone, seconds(partial(peer.predict, smiles))
+    yield (
+        "the same on two cores; on one",
+        "≤ 0.59",
+        seconds(partial(lcdesign.screen, smiles, workers=lcdesign.Workers(2)), 2),
+        alone,
+    )
+    yield (
+        "screen one molecule from the shell; importing RDKit and pandas",
+        "≤ 2",
+        seconds(partial(shell, "screen", CB5), 9),
+        seconds(partial(python, "-c", "import rdkit.Chem, pandas"), 9),
+    )
+    yield (
+        "color one blend from the shell; importing pandas",
+        "≤ 1.5",
+        seconds(partial(shell, "color", "20:25:55"), 9),
+        seconds(partial(python, "-c", "import pandas"), 9),
+    )
+    blends = RNG.dirichlet([1] * 3, 10**6)
+    yield (
+        "color a million blends; the bare NumPy cubic",
+        "≤ 5",
+        seconds(partial(lcdesign.color, blends), 5),
+        seconds(partial(bare_cubic, blends), 5),
+    )
+    library = build_library(None, ["rod", "bent-core"], [2, 3], False)
+    members = [s for s, _ in library.members(sorted(RNG.choice(library.size, 100_000, replace=False).tolist()))]
+    yield (
+        "design library of 100,000; screen on as many of its molecules",
+        "≤ 1.3",
+        seconds(partial(lcdesign.design_library, "60-120", sample=100_000)),
+        seconds(partial(lcdesign.screen, members)),
+    )
+    five_ring = list(database_rows(five_ring_only=True)["smiles"])
+    assert all(extended_conformer(require_molecule(s)) for s in five_ring)
+    yield (
+        "conformers; ETKDG and MMFF94 to convergence",
+        "≤ 0.25",
+        seconds(lambda: [extended_conformer(require_molecule(s)) for s in five_ring[::8]]),
+        seconds(lambda: [_converged_conformer(s) for s in five_ring[::8]]),
+    )
+    describe = partial(lcdesign.descriptors, smiles[:200], "2d+3d")
+    first = seconds(describe)
+    yield "descriptors from the cache; their first run", "≤ 0.05", seconds(describe, 2), first
+    rows = RNG.normal(size=(250, 5)) @ RNG.normal(size=(5, 20)) + RNG.normal(0, 0.3, (250, 20))
+    som, ours = (
+        MiniSom(12, 12, 20, sigma=4, topology="hexagonal", random_seed=0),
+        partial(train_map, rows, 20, 12, 350, False),
+    )
+    theirs = seconds(partial(som.train, rows, 350, use_epochs=True))
+    error = np.sqrt(squared_distances(rows, ours()).min(axis=1)).mean()
+    with one_thread():
+        yield (
+            f"a 12×12 Kohonen map (quantisation error {error:.2f}); MiniSom ({som.quantization_error(rows):.2f})",
+            "≤ 0.05",
+            seconds(ours, 5),
+            theirs,
+        )
+    folder = micrographs(200)
+    grey = ordinal.grey_levels(np.asarray(Image.open(folder / "0.jpg")))
+    yield (
+        "75 patterns of 800×1070 pixels; ordpy",
+        "≤ 0.001",
+        seconds(partial(ordinal.pattern_frequencies, grey), 30),
+        seconds(partial(ordpy.two_by_two_patterns, grey)),
+    )
+    yield (
+        "416 edges; ordpy",
+        "≤ 0.001",
+        seconds(partial(ordinal.edge_weights, grey), 30),
+        seconds(partial(ordpy.ordinal_network, grey, 2, 2)),
+    )
+    yield (
+        "features of 200 JPEGs on one core; decoding them",
+        "≤ 4",
+        seconds(partial(lcdesign.texture_features, folder, workers=ONE), 3),
+        seconds(partial(decode, folder), 3),
+    )
+
+
+def targets() -> list[dict]:
+    return [
+        {
+            "Ours; theirs": what,
+            "Ours, s": f"{ours:.3g}",
+            "Theirs, s": f"{theirs:.3g}",
+            "Ratio": f"{ours / theirs:.2g}",
+            "Goal": goal,
+        }
+        for what, goal, ours, theirs in pairs()
+    ]
+
+
+def memory() -> list[dict]:
+    runs = {f"screen, {n:,} to csv": ["screen", bent_cores(n), "-o", "o.csv"] for n in (100_000, 1_000_000)}
+    runs |= {f"design library, {n:,}": ["design", "library", "--sample", n] for n in (10_000, 100_000)}
+    runs |= {
+        f"texture features, {n:,} small frames": ["texture", "features", micrographs(n, 128), "-o", "o.csv"]
+        for n in (1000, 10_000)
+    }
+    runs["compare, one split of all models"] = [
+        "compare",
+        "--protocols",
+        "85:15",
+        "--repeats",
+        1,
+        "--checkpoint",
+        "fresh",
+    ]
+    return [
+        dict(zip(("Run", "Seconds", "Peak MB"), (name, *(f"{x:.0f}" for x in watched(*arguments)))))
+        for name, arguments in runs.items()
+    ]
+
+
+def main() -> None:
+    public, home = cache_folder().resolve(), Path.cwd()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        os.environ["LCDESIGN_CACHE"] = scratch  # so that no descriptor is cached yet
+        shell("data", "get", "--from", public)
+        for part in (features, targets, memory):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                print(markdown(part()), flush=True)
+        os.chdir(home)
+
+
+if __name__ == "__main__":
+    main()

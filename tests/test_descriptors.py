@@ -1,0 +1,96 @@
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import BENT, BENT8, CB5, INPUTS, command
+from mordred import Calculator, descriptors
+from rdkit import Chem
+from rdkit.Chem import AllChem
+
+import lcdesign
+from lcdesign import InputError
+from lcdesign.molecules import descriptors as ours
+from lcdesign.molecules.conformers import extended_conformer
+from lcdesign.molecules.standard import require_molecule
+
+
+def test_values_equal_mordreds():
+    theirs = Calculator(descriptors, ignore_3D=True)(Chem.MolFromSmiles(CB5)).fill_missing().asdict()
+    row = lcdesign.descriptors(CB5).iloc[0]
+    assert row[list(theirs)].to_numpy(float) == pytest.approx(np.array(list(theirs.values()), float), nan_ok=True)
+
+
+def test_spellings_and_enantiomers_agree_in_3d():
+    rows = lcdesign.descriptors(INPUTS / "one-molecule.smi", "3d,mesogen", cache=False)
+    assert len(rows.drop(columns=["smiles", "name"]).drop_duplicates()) == 1 and rows["WHIM1"].notna().all()
+    pair = lcdesign.descriptors([f"CC[C{mark}H](C)Cc1ccc(C#N)cc1" for mark in ("@", "@@")], "WHIM", cache=False)
+    assert len(pair.filter(like="WHIM").drop_duplicates()) == 1
+
+
+def test_the_cage_does_not_stall_and_tripalmitin_has_a_shape():
+    rows = lcdesign.descriptors(INPUTS / "mixed-rows.csv", "DetourMatrix,MolecularId,nC,length_angstrom").set_index(
+        "name"
+    )
+    assert np.isnan(rows["DetourIndex"]["cage"]) and rows["nC"]["cage"] == 60
+    assert rows["length_angstrom"]["long chains"] > 25
+
+
+def test_mesogen_descriptors():
+    rod, bent, chloro = lcdesign.descriptors([CB5, BENT8, BENT8.replace("Oc3cccc", "Oc3c(Cl)ccc")], "mesogen").to_dict(
+        "records"
+    )
+    assert (rod["chain_long"], rod["core_rings"], rod["end_cyano"], bent["links_ester"], bent["esters_inward"]) == (
+        5,
+        2,
+        1,
+        2,
+        2,
+    )
+    assert rod["bend_angle_deg"] > 175 and 105 < bent["bend_angle_deg"] < 135
+    assert rod["dipole_along_debye"] > 3 * rod["dipole_across_debye"]
+    assert chloro["apex_flank_bulk"] > 0 == chloro["apex_inner_bulk"]
+
+
+def test_length_rises_along_a_series():
+    lengths = lcdesign.descriptors([BENT.format("C" * n) for n in range(4, 15)], "length_angstrom")["length_angstrom"]
+    assert (np.diff(lengths) > 0).all()
+
+
+def test_rings_are_diequatorial_and_chains_trans():
+    mol = extended_conformer(require_molecule("CCCCCC1CCC(C2CCC(CCC)CC2)CC1"))
+    for pattern in ("[C;!R][C;!R][C;!R][C;!R]", "[C]!@[C;R]@[C]@[C]"):
+        for atoms in mol.GetSubstructMatches(Chem.MolFromSmarts(pattern)):
+            assert abs(AllChem.GetDihedralDeg(mol.GetConformer(), *atoms)) > 160
+
+
+def test_own_coordinates_are_kept_on_request():
+    mol = extended_conformer(require_molecule(CB5))
+    mol.GetConformer().SetPositions(2 * mol.GetConformer().GetPositions())
+    kept, remade = (
+        lcdesign.descriptors([mol], "GeomDiameter", keep_coordinates=keep)["GeomDiameter"][0] for keep in (True, False)
+    )
+    assert kept == pytest.approx(2 * remade)
+    assert "no 3D" in lcdesign.descriptors([CB5], "WHIM", keep_coordinates=True)["reason"][0]
+
+
+def test_two_runs_share_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("LCDESIGN_CACHE", str(tmp_path))
+    smiles = ["C" * n + "O" for n in range(1, 30)]
+    runs = [
+        subprocess.Popen(command("descriptors", *smiles, "--pool", "Chi", "--format", "csv"), stdout=subprocess.PIPE)
+        for _ in "ab"
+    ]
+    assert len({run.communicate()[0] for run in runs}) == 1 and not any(run.returncode for run in runs)
+    monkeypatch.setattr(ours, "_calculate", None)
+    assert lcdesign.descriptors(smiles[:9], "Chi")["Xp-0d"].notna().all()
+
+
+def test_an_unusable_cache_only_costs_time(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("LCDESIGN_CACHE", str(tmp_path / "file"))
+    assert lcdesign.descriptors(CB5, "nC")["nC"][0] == 18 and lcdesign.screen(CB5)["lc"][0]
+
+
+def test_unknown_names_get_a_hint():
+    with pytest.raises(InputError, match=r"did you mean.*JGI9"):
+        lcdesign.descriptors(CB5, "JGI99")

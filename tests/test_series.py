@@ -1,0 +1,180 @@
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import BENT8, CB5, DATA, cli
+from hypothesis import given
+from hypothesis import strategies as st
+from rdkit import Chem
+from rdkit.Chem import rdCIPLabeler
+
+import lcdesign
+from lcdesign import InputError
+from lcdesign.molecules.blocks import Library, read_blocks
+from lcdesign.molecules.homologues import find_chains
+from lcdesign.molecules.standard import require_molecule
+from lcdesign.molecules.templates import Template, parse_range
+from lcdesign.screening import trends
+from lcdesign.screening.database import load_database
+from lcdesign.screening.library import Goal
+
+CORE = "c1ccc(-c2ccc({})cc2)cc1"
+
+
+@pytest.mark.parametrize(
+    ("member", "vary", "n", "wanted"),
+    [
+        (CB5, "both", 2, "CC" + CORE.format("C#N")),
+        ("CO" + CORE.format("C(=O)OCCCCC"), "both", 3, "CCCO" + CORE.format("C(=O)OCCC")),
+        ("CCCCCCO" + CORE.format("CCC"), "first", 2, "CCO" + CORE.format("CCC")),
+        ("CCCCCC(=O)O" + CORE.format("F"), "both", 2, "CCC(=O)O" + CORE.format("F")),
+        ("CCCCCC[C@H](C)O" + CORE.format("C#N"), "both", 4, "CCC[C@H](C)O" + CORE.format("C#N")),
+        ("BrCCCCO" + CORE.format("C#N"), "both", 6, "BrCCCCCCO" + CORE.format("C#N")),
+        ("CO" + CORE.format("OCCCO" + CORE.format("C#N").replace("1", "3").replace("2", "4")), "spacer", 2, "COc1ccc(cc1)-c1ccc(cc1)OCCOc1ccc(cc1)-c1ccc(C#N)cc1"),
+        (r"CC/C=C\CCCCO" + CORE.format("C#N"), "both", 6, r"CC/C=C\CCO" + CORE.format("C#N")),
+    ],
+)  # fmt: skip
+def test_chains_keep_their_links_and_stereo(member, vary, n, wanted):
+    assert list(lcdesign.series(member, n, vary=vary)["canonical_smiles"]) == [Chem.CanonSmiles(wanted)]
+
+
+def test_a_chiral_series_keeps_its_hand():
+    for smiles in lcdesign.series("CC[C@H](C)CO" + CORE.format("C#N"), "1-8")["canonical_smiles"]:
+        mol = Chem.MolFromSmiles(smiles)
+        rdCIPLabeler.AssignCIPLabels(mol)
+        assert [atom.GetProp("_CIPCode") for atom in mol.GetAtoms() if atom.HasProp("_CIPCode")] == ["S"]
+
+
+def test_free_chains_templates_and_varied_atoms():
+    assert len(lcdesign.series(BENT8, "4-6", "7,8")) == 6
+    assert list(lcdesign.series("C{n}O" + CORE.format("C#N"), 3).iloc[0][["smiles", "varied_atoms"]]) == [
+        "CCCO" + CORE.format("C#N"),
+        "1 2 3",
+    ]
+    assert Template("C{OCC:n}O{m-1}").member(2, 3) == ("COCCOCCOCC", [1, 2, 3, 4, 5, 6, 8, 9])
+
+
+@given(st.sets(st.integers(1, 100), min_size=1), st.integers(1, 50), st.integers(0, 50), st.integers(1, 5))
+def test_ranges(values, start, extra, step):
+    assert parse_range(", ".join(map(str, values))) == sorted(values)
+    assert parse_range(f"{start}-{start + extra}:{step}") == list(range(start, start + extra + 1, step))
+
+
+@given(st.sampled_from(["C{n}", "{n}", "(CH2){n}", "C{n}H{2n+1}", "[CH2]{n}"]), st.integers(1, 30))
+def test_template_spellings(slot, n):
+    assert Template(f"BrO{slot}F").member(n) == (f"BrO{'C' * n}F", list(range(2, n + 2)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["c1ccccc1-c1ccccc1"], "no chain"),
+        (["C{k}O"], "C{k}O"),
+        (["C{n}Oc1ccc"], "C{n}Oc1ccc"),
+        ([CB5, "9-3"], "like 1-18"),
+    ],
+)
+def test_bad_series_show_a_working_form(arguments, words):
+    with pytest.raises(InputError) as caught:
+        lcdesign.series(*arguments)
+    assert words in str(caught.value)
+
+
+def test_one_member_regenerates_its_series(public_data):
+    """Apart from series in which two runs of CH₂ vary independently."""
+    checked = 0
+    for _, members in load_database().table.query("not presumed").groupby("series"):
+        if len(members) < 4:
+            continue
+        molecules = [require_molecule(key) for key in members["key"]]
+        first = find_chains(max(molecules, key=lambda molecule: len(molecule.labels)))
+        templates = [first.varying([r for r in first.runs if r.length == run.length]) for run in first.runs]
+        templates += [first.varying([run]) for run in first.runs]
+        made = [{require_molecule(m[0]).key for n in range(1, 25) if (m := t.member(n))} for t in set(templates)]
+        if any(set(members["key"]) <= keys for keys in made):
+            checked += 1
+        else:
+            lengths = {tuple(sorted({run.length for run in find_chains(m).runs})) for m in molecules}
+            assert (
+                len(set.intersection(*map(set, lengths))) + 1 < max(map(len, lengths))
+                or len({"/" in m.key for m in molecules}) > 1
+                or _independent(molecules)
+            ), members["key"].tolist()
+    assert checked >= 60
+
+
+def _independent(molecules):
+    """Two runs vary independently if two members are isomers, or if the lengths lie on no one line."""
+    runs = [sorted(run.length for run in find_chains(molecule).runs) for molecule in molecules]
+    return (
+        len({len(m.labels) for m in molecules}) < len(molecules)
+        or len({len(r) for r in runs}) > 1
+        or np.linalg.matrix_rank(np.array(runs) - runs[0]) > 1
+    )
+
+
+def test_measured_members_anchor_the_curve_and_narrow_it():
+    template = "C{n}Oc1ccc(C(=O)Oc2ccc(-c3ccc(F)cc3)cc2)cc1"
+    before = lcdesign.series(template, "4-10")
+    measured = pd.DataFrame(
+        {"n": [5, 12], "Clearing point (°C)": [before["clearing_c"][1] + 30, before["clearing_c"][6] + 25]}
+    )
+    after = lcdesign.series(template, "4-10", measured=measured)
+    assert after["clearing_c"][1] == pytest.approx(measured.iloc[0, 1], abs=0.1)
+    assert (after["clearing_c"] - before["clearing_c"]).between(20, 40).all()
+    assert (
+        (after["clearing_c_hi"] - after["clearing_c"]) < 0.6 * (before["clearing_c_hi"] - before["clearing_c"])
+    ).all()
+
+
+def test_only_trends_beyond_the_noise_are_stated():
+    n = np.arange(1, 11)
+    table = pd.DataFrame({"n": n, "clearing_c": 50 + 2 * n + 3 * (-1) ** n, "in_domain": True})
+    sure, unsure = (" ".join(trends.statements(table, {"clearing_c": np.eye(10) * width**2})) for width in (2, 40))
+    assert "rises" in sure and "even members clear about 6 °C higher" in sure
+    assert "rises" not in unsure and "No odd-even effect" in unsure
+
+
+def test_a_file_is_grouped_and_reported(tmp_path, open_page):
+    result = cli(
+        "series", DATA / "simulated-compounds.csv", "--n", "3-9", "--format", "csv", "--report", tmp_path / "r.html"
+    )
+    assert result.table.groupby("series")["measured_melting_c"].count().tolist() == [5] * 8
+    page = open_page(tmp_path / "r.html")
+    assert page.locator("img").count() == 9 and page.get_by_text("Side by side").count() == 1
+
+
+def test_modify_tries_each_distinct_change_once(tmp_path, open_page):
+    rows = lcdesign.design_modify(CB5, by="clearing_c")
+    assert (rows["kind"] == "lateral").sum() == 4 * 7 and rows["canonical_smiles"].is_unique
+    assert rows["delta_clearing_c"][1:][rows["in_domain"]].is_monotonic_decreasing
+    assert rows.loc[rows["change"].str.startswith("add Br"), "delta_clearing_c"].max() < 0
+    bent = lcdesign.design_modify(BENT8)
+    assert Chem.CanonSmiles(BENT8.replace("N=C", "N=N").replace("C=N", "N=N")) in set(bent["canonical_smiles"])
+    assert Chem.CanonSmiles(BENT8.replace("C(=O)O", "OC(=O)", 1)) in set(bent["canonical_smiles"])
+    assert cli("design", "modify", CB5, "--top", 4, "-o", tmp_path / "m.html").code == 0
+    assert open_page(tmp_path / "m.html").locator("tbody img").count() == 5
+
+
+def test_a_library_is_complete_and_has_no_duplicates():
+    blocks = pd.DataFrame(
+        [("ring", "*c1ccc(*)cc1"), ("ring", "*c1cnc(*)nc1"), ("ring", "c1(*)ncc(*)cn1"), ("link", "**"), ("link", "*C(=O)O*"),
+         ("chain", "*O[C@H](C)CC"), ("chain", "*C#N"), ("core", "*c1cccc(*)c1")], columns=["kind", "smiles"],
+    )  # fmt: skip
+    library = Library.of(read_blocks(blocks), ["rod", "bent-core"], [2, 3], False)
+    made = {Chem.CanonSmiles(smiles) for smiles, _ in library.members(range(library.size))}
+    # Six arms about a bond or an ester; eighteen about a ring; 162 on both sides of the core.
+    assert len(made) == library.size == (21 + 36) + (171 + 324) + 162
+    assert Chem.CanonSmiles("CC[C@@H](C)Oc1ccc(cc1)-c1ccc(cc1)O[C@H](C)CC") in made
+
+
+def test_the_short_list_is_ranked_and_diverse():
+    rows = lcdesign.design_library("liquid crystal from below 60 °C to above 120 °C", sample=1500, top=6)
+    assert len(rows) == 6 and rows["p_goal"].is_monotonic_decreasing and rows["in_domain"].all()
+    assert (rows["p_goal"] <= rows["p_lc"]).all() and rows["melting_c"][0] < 70 and rows["clearing_c"][0] > 120
+    assert [Goal.parse(goal) for goal in ("-20-80", "above 150", "60 – 120 °C")] == [
+        Goal(-20, 80),
+        Goal(None, 150),
+        Goal(60, 120),
+    ]
+    with pytest.raises(InputError, match=r"row 1: '\*CC' is no ring.*like"):
+        lcdesign.design_library(blocks=pd.DataFrame({"kind": ["ring"], "smiles": ["*CC"]}))

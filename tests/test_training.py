@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import CB5, DATA, cli
+
+import lcdesign
+from lcdesign import InputError, Workers
+from lcdesign.screening import comparison, labels
+
+ONE = Workers(1)
+
+
+@pytest.fixture(scope="module")
+def compounds():
+    frame = pd.read_csv(DATA / "simulated-compounds.csv")
+    return frame.assign(active=np.where(frame["phases"].str.contains("N"), "LC", "NLC"))
+
+
+def test_phase_sequences_give_every_target(compounds, tmp_path):
+    model = lcdesign.train(compounds, "phases", tmp_path / "m.lcd", workers=ONE)
+    assert set(model.report["target"]) == {"lc", "melting_c", "clearing_c", "has_N", "N_upper_c"}
+    rows = lcdesign.screen(compounds, tmp_path / "m.lcd")
+    assert list(rows["lc"]) == list(compounds["active"] == "LC")
+    assert (rows["melting_c"] - compounds["phases"].str.split().str[1].astype(float)).abs().mean() < 4
+
+
+def test_own_columns_are_learnt_and_then_needed(compounds):
+    dft = np.random.default_rng(0).normal(size=len(compounds))
+    frame = compounds.assign(dft=dft, y=10 * dft)
+    model = lcdesign.train(frame, "y", own_columns=["dft"], workers=ONE)
+    assert model.report["beats_dummy"][0]
+    assert lcdesign.screen(frame.assign(dft=1.0), model)["y"].mean() == pytest.approx(10, abs=2)
+    with pytest.raises(InputError, match="dft"):
+        lcdesign.screen(CB5, model)
+
+
+def test_a_useless_model_says_so(compounds, tmp_path):
+    compounds.assign(y=np.random.default_rng(1).normal(size=len(compounds))).to_csv(tmp_path / "t.csv", index=False)
+    assert "no better than guessing" in cli("train", tmp_path / "t.csv", "--target", "y", "--jobs", 1).err
+
+
+def test_every_bad_row_is_listed_at_once(compounds):
+    frame = pd.concat([compounds, compounds[:1].assign(active="no")], ignore_index=True)
+    frame.loc[3, "smiles"], frame.loc[7, "active"] = "C1CC", "perhaps"
+    with pytest.raises(
+        InputError, match=r"(?s)3 problems.*rows 1, 41.*conflicting.*row 4: not a SMILES.*row 8: unknown label"
+    ):
+        lcdesign.train(frame, "active")
+
+
+def test_too_little_to_learn_from(compounds):
+    with pytest.raises(InputError, match="only one class"):
+        lcdesign.train(compounds.assign(active="yes"), "active")
+    with pytest.raises(InputError, match="2 homologous series"):
+        lcdesign.train(compounds[15:25], "active")
+
+
+def test_the_database_fills_in_but_the_users_value_stands(public_data):
+    own = labels.read_labelled(
+        pd.DataFrame({"smiles": [CB5, "CCOCC"], "Clearing (°C)": [99, 5]}), ["Clearing (°C)"], [], None
+    )
+    joined = labels.with_database(own)
+    values = dict(zip((m.smiles for m in joined.molecules), joined.numbers["Clearing (°C)"]))
+    assert values[CB5] == 99 and np.count_nonzero(~np.isnan(list(values.values()))) == 536
+
+
+def test_comparison_report_and_resuming(compounds, tmp_path, monkeypatch, open_page):
+    pytest.importorskip("pyearth")
+    from lcdesign.reports import comparison_report
+
+    assert len(comparison.MODELS) == 28
+    models = ["2D-DT", "2D-MARS", "2D-FSL-SKNN", "2D-PCA-PNN", "default"]
+    options = {"models": models, "protocols": ["85:15"], "repeats": 2, "describe": True, "workers": ONE}
+    result = comparison.run_comparison(compounds, "active", **options)
+    table = result.table.set_index("model")
+    assert set(table.index) == {*models, "dummy"} and table["g_mean"]["dummy"] == 0 and table["g_mean"]["default"] > 0.9
+    assert (table[["tp", "fn", "fp", "tn"]].sum(axis=1) == 12).all()
+    monkeypatch.setattr(comparison, "paper_methods", None)
+    assert lcdesign.compare(compounds, "active", **options).equals(result.table)
+    comparison_report.write(None, tmp_path / "r.html", result)
+    text = open_page(tmp_path / "r.html").inner_text("body")
+    assert all(
+        part in text
+        for part in ("Ranking", " then ", "MARS equation", "Kohonen map", "Principal", "miss which", "meaning")
+    )
