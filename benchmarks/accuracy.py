@@ -44,14 +44,17 @@ def class_table(everything: pd.DataFrame) -> list[dict]:
     ):
         for split in SPLITS:
             rows = subset.loc[subset["split"] == split, ["series", "lc", "our_lc", "peer_lc"]]
-            table.append({
-                "Molecules": label, "Split": split,
-                "G-mean": with_range(rows, lambda r: scores(r, "our")["g_mean"], 2),
-                "Accuracy": f"{scores(rows, 'our')['accuracy']:.3f}",
-                "Peer G-mean": f"{scores(rows, 'peer')['g_mean']:.2f}",
-                "Peer accuracy": f"{scores(rows, 'peer')['accuracy']:.3f}",
-                "Always yes": f"{rows['lc'].mean():.3f}",
-            })  # fmt: skip
+            table.append(
+                {
+                    "Molecules": label,
+                    "Split": split,
+                    "G-mean": with_range(rows, lambda r: scores(r, "our")["g_mean"], 2),
+                    "Accuracy": f"{scores(rows, 'our')['accuracy']:.3f}",
+                    "Peer G-mean": f"{scores(rows, 'peer')['g_mean']:.2f}",
+                    "Peer accuracy": f"{scores(rows, 'peer')['accuracy']:.3f}",
+                    "Always yes": f"{rows['lc'].mean():.3f}",
+                }
+            )
     return table
 
 
@@ -62,12 +65,18 @@ def temperature_table(everything: pd.DataFrame, name: str) -> list[dict]:
             rows = everything[(everything["split"] == split) & everything[name].notna()]
             rows = (rows if shape == "all" else rows[rows["shape"] == shape]).filter(regex=f"{name}|series")
             low, high = rows[f"our_{name}_lo"], rows[f"our_{name}_hi"]
-            table.append({
-                "Split": split, "Shape": shape, "MAE": with_range(rows, lambda r: error(r, "our", name), 1),
-                "Peer": f"{error(rows, 'peer', name):.1f}", "Shape's median": f"{error(rows, 'median', name):.1f}",
-                "Mean": f"{error(rows, 'mean', name):.1f}", "Covered": f"{rows[name].between(low, high).mean():.0%}",
-                "Interval": f"±{(high - low).median() / 2:.0f}",
-            })  # fmt: skip
+            table.append(
+                {
+                    "Split": split,
+                    "Shape": shape,
+                    "MAE": with_range(rows, lambda r: error(r, "our", name), 1),
+                    "Peer": f"{error(rows, 'peer', name):.1f}",
+                    "Shape's median": f"{error(rows, 'median', name):.1f}",
+                    "Mean": f"{error(rows, 'mean', name):.1f}",
+                    "Covered": f"{rows[name].between(low, high).mean():.0%}",
+                    "Interval": f"±{(high - low).median() / 2:.0f}",
+                }
+            )
     return table
 
 
@@ -79,9 +88,8 @@ def trust_table(everything: pd.DataFrame) -> list[dict]:
         for name in TEMPERATURES:
             known = rows[rows[name].notna()]
             inside = known["our_in_domain"].astype(bool)
-            row[f"{name} MAE in / out of domain"] = (
-                f"{error(known[inside], 'our', name):.1f} / {error(known[~inside], 'our', name):.1f} ({1 - inside.mean():.0%} out)"
-            )
+            errors = " / ".join(f"{error(part, 'our', name):.1f}" for part in (known[inside], known[~inside]))
+            row[f"{name} MAE in / out of domain"] = f"{errors} ({1 - inside.mean():.0%} out)"
         measured = rows.loc[~rows["presumed"], [f"our_{name}" for name in TEMPERATURES]]
         table.append(row | {"Predictions, °C": f"{measured.min().min():.0f} to {measured.max().max():.0f}"})
     return table

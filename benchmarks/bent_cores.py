@@ -25,11 +25,21 @@ def main() -> None:
         row = 100 * scores.loc[protocol, model]
         return f"{row['accuracy']:.0f} / {row['precision']:.0f} / {row['g_mean']:.0f} ± {row['g_mean_sd']:.0f}"
 
-    print(markdown([
-        {"Model": m, "Paper": PAPER.get(m, "").replace("/", " / "), "85:15": figures("85:15", m), "By series": figures("series", m)}
-        for m in scores.loc["85:15"].index
-    ]))  # fmt: skip
-    print(scores.loc[(slice(None), "2&3D-GA-PNN"), :].to_string())
+    print(
+        markdown(
+            [
+                {
+                    "Model": m,
+                    "Paper": PAPER.get(m, "").replace("/", " / "),
+                    "85:15": figures("85:15", m),
+                    "By series": figures("series", m),
+                }
+                for m in scores.loc["85:15"].index
+            ]
+        )
+    )
+    # With four negatives in a split, ten splits leave the headline model's mean too uncertain.
+    print(lcdesign.compare(models=["2&3D-GA-PNN"], protocols=["85:15"], repeats=40).to_string(), flush=True)
     rows, shuffled = database_rows(five_ring_only=True), []
     for seed in range(10):
         labels = np.random.default_rng(seed).permutation(rows["lc"])

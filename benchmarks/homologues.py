@@ -27,11 +27,18 @@ def along(members: pd.DataFrame, name: str, model: MoleculeModel, rng: np.random
             made = rng.choice(len(rows), 2, replace=False)
             measured = pd.DataFrame({"n": rows["n"].iloc[made], name: rows["truth"].iloc[made]})
             anchored = lcdesign.series(template.text, list(rows["n"]), measured=measured, model=model)
-            tables.append(pd.DataFrame({
-                "truth": rows["truth"].to_numpy(float), "alone": rows[name].to_numpy(), "anchored": anchored[name],
-                "half_width": anchored[f"{name}_hi"] - anchored[name], "flat": measured[name].mean(),
-                "is_made": np.isin(np.arange(len(rows)), made),
-            }))  # fmt: skip
+            tables.append(
+                pd.DataFrame(
+                    {
+                        "truth": rows["truth"].to_numpy(float),
+                        "alone": rows[name].to_numpy(),
+                        "anchored": anchored[name],
+                        "half_width": anchored[f"{name}_hi"] - anchored[name],
+                        "flat": measured[name].mean(),
+                        "is_made": np.isin(np.arange(len(rows)), made),
+                    }
+                )
+            )
     return tables
 
 
@@ -49,14 +56,19 @@ def main() -> None:
         steps = pd.concat(line[["truth", "alone"]].diff().dropna() for line in lines)
         rest = pd.concat(lines).query("not is_made")
         errors = rest[["alone", "anchored", "flat"]].sub(rest["truth"], axis=0).abs()
-        table.append({
-            "Target": name, "Lines": len(lines) // len(seeds),
-            "Step MAE": f"{(steps['alone'] - steps['truth']).abs().mean():.1f}",
-            "Flat line's": f"{steps['truth'].abs().mean():.1f}",
-            "Step rank correlation": f"{spearmanr(steps['alone'], steps['truth'])[0]:.2f}",
-            "MAE alone": f"{errors['alone'].mean():.1f}", "With two measured": f"{errors['anchored'].mean():.1f}",
-            "Their mean": f"{errors['flat'].mean():.1f}", "Covered": f"{(errors['anchored'] <= rest['half_width']).mean():.0%}",
-        })  # fmt: skip
+        table.append(
+            {
+                "Target": name,
+                "Lines": len(lines) // len(seeds),
+                "Step MAE": f"{(steps['alone'] - steps['truth']).abs().mean():.1f}",
+                "Flat line's": f"{steps['truth'].abs().mean():.1f}",
+                "Step rank correlation": f"{spearmanr(steps['alone'], steps['truth'])[0]:.2f}",
+                "MAE alone": f"{errors['alone'].mean():.1f}",
+                "With two measured": f"{errors['anchored'].mean():.1f}",
+                "Their mean": f"{errors['flat'].mean():.1f}",
+                "Covered": f"{(errors['anchored'] <= rest['half_width']).mean():.0%}",
+            }
+        )
     print(markdown(table))
 
 

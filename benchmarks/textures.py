@@ -11,7 +11,7 @@ import pandas as pd
 import lcdesign
 from benchmarks import markdown
 from benchmarks.simulated_textures import write_run
-from lcdesign.textures.cnn import KINDS, Training
+from lcdesign.textures.cnn import KINDS, CnnTraining
 
 MODELS = {
     "k-NN, patterns": {"method": "knn"},
@@ -21,7 +21,7 @@ MODELS = {
     "Default, colour": {"colour": True},
 }
 # The frames are about 70 pixels wide, and the paper's rate would need hours on two cores.
-NETWORK = Training(size=48, epochs=6, learning_rate=1e-3, runs=1)
+NETWORK = CnnTraining(size=48, epochs=6, learning_rate=1e-3, runs=1)
 
 
 def microwells(folder: Path) -> list[dict]:
@@ -47,7 +47,7 @@ def simulated(folder: Path) -> list[dict]:
     table, ramp = [], np.arange(28, 43.1, 0.25)
     for transitions, wanted in (((70,), []), ((40.1,), [40.1]), ((40.1, 33.4), [33.4, 40.1])):
         right = 0
-        for seed in range(1000, 1030):  # none of these served to set the thresholds
+        for seed in range(2000, 2030):  # none of these served to set the thresholds
             run = write_run(
                 folder / f"{len(wanted)}-{seed}", ramp, *transitions, noise=1 + seed % 4, lamp_drift=0.3, seed=seed
             )

@@ -1,4 +1,4 @@
-"""One small model of each kind. `python tests/saved_models.py` writes them to `tests/models/<format>`, once per format."""
+"""One small model of each kind. Run this once for each new format, to fill `tests/models/<format>`."""
 
 import json
 from functools import partial
@@ -9,7 +9,7 @@ import pandas as pd
 
 import lcdesign
 from lcdesign.files.modelfile import FORMAT_VERSION
-from lcdesign.textures.cnn import Training
+from lcdesign.textures.cnn import CnnTraining
 from lcdesign.textures.examples import Labelling
 
 FOLDER = Path(__file__).parent / "models"
@@ -29,7 +29,7 @@ def _textures(method, **options):
     return lcdesign.texture_train(DATA / "simulated-textures" / "runs.csv", method=method, workers=ONE, **options)
 
 
-SMALL_NETWORK = Training([4], [4], size=32, epochs=2, runs=1)
+SMALL_NETWORK = CnnTraining([4], [4], size=32, epochs=2, runs=1)
 FITS = {
     **{f"molecule-{method}": partial(_molecules, method) for method in ("default", "cart", "mars")},
     **{f"molecule-{m}": partial(_molecules, m, s) for m, s in (("sknn", "chi2"), ("cpnn", "pca"), ("pnn", "tree"))},

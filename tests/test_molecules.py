@@ -44,10 +44,15 @@ def test_every_spelling_and_the_mirror_image_have_the_same_features(smiles, seed
 @pytest.mark.parametrize(
     ("a", "b"),
     [
-        ("CC(O)=Nc1ccccc1", "CC(=O)Nc1ccccc1"), ("c1ccccc1N(=O)=O", "c1ccccc1[N+](=O)[O-]"), ("CS(=O)CC", "C[S+]([O-])CC"),
-        ("[CH3:1][CH2:2]O", "CCO"), ("C/C=C/C", "CC=CC"), ("CC[C@H]1CC[C@H](C)CC1", "CCC1CCC(C)CC1"), ("CCO |$a;;$|", "CCO"),
+        ("CC(O)=Nc1ccccc1", "CC(=O)Nc1ccccc1"),
+        ("c1ccccc1N(=O)=O", "c1ccccc1[N+](=O)[O-]"),
+        ("CS(=O)CC", "C[S+]([O-])CC"),
+        ("[CH3:1][CH2:2]O", "CCO"),
+        ("C/C=C/C", "CC=CC"),
+        ("CC[C@H]1CC[C@H](C)CC1", "CCC1CCC(C)CC1"),
+        ("CCO |$a;;$|", "CCO"),
     ],
-)  # fmt: skip
+)
 def test_one_standard_form(a, b):
     assert require_molecule(a).smiles == require_molecule(b).smiles
 
@@ -132,6 +137,14 @@ def test_every_format(tmp_path, name):
     assert list(lcdesign.screen(path)["canonical_smiles"]) == [CB5]
 
 
+def test_several_files():
+    rows = lcdesign.screen([INPUTS / "latin1.sdf", INPUTS / "one-molecule.smi"])
+    assert list(rows.columns[:4]) == ["file", "name", "note", "smiles"] and list(rows["shape"][:2]) == [
+        "rod",
+        "bent-core",
+    ]
+
+
 def test_two_structure_columns_need_a_choice():
     frame = pd.DataFrame({"before": [CB5], "after": [DIMER]})
     with pytest.raises(InputError, match="--column"):
@@ -143,11 +156,17 @@ def test_two_structure_columns_need_a_choice():
     "row",
     [
         *list(csv.reader((INPUTS / "phase-sequences.csv").read_text(encoding="utf-8").splitlines()))[1:],
-        ["Cr24N35I", 1, 24, 35], ["Cr-24-N-35-I", 1, 24, 35], ["Cr 112 I (98 N)", 1, 112, 98], ["Cr 112 N (98) I", 1, 112, 98],
-        ["Cr 24 [17.2] N 35 [0.3] I", 1, 24, 35], ["C 54 C 60 N 80 I", 1, 54, 80], ["Iso 149 SmA* 122 SmC*", 1, "", 149],
-        ["Cr 90 N >300 dec", 1, 90, ""], ["cr 80 (sma 60) n 100 iso", 1, 80, 100],
+        ["Cr24N35I", 1, 24, 35],
+        ["Cr-24-N-35-I", 1, 24, 35],
+        ["Cr 112 I (98 N)", 1, 112, 98],
+        ["Cr 112 N (98) I", 1, 112, 98],
+        ["Cr 24 [17.2] N 35 [0.3] I", 1, 24, 35],
+        ["C 54 C 60 N 80 I", 1, 54, 80],
+        ["Iso 149 SmA* 122 SmC*", 1, "", 149],
+        ["Cr 90 N >300 dec", 1, 90, ""],
+        ["cr 80 (sma 60) n 100 iso", 1, 80, 100],
     ],
-)  # fmt: skip
+)
 def test_phase_sequences(row):
     found = parse_sequence(row[0])
     wanted = [math.nan if value == "" else float(value) for value in row[1:]]

@@ -30,11 +30,13 @@ def test_intervals_widen_away_from_the_data():
 @pytest.mark.parametrize(
     ("smiles", "reason"),
     [
-        ("CCCCC[C@H]1CC[C@@H](c2ccc(C#N)cc2)CC1", "cis ring"), ("CCCCC[C@H]1CC[C@H](c2ccc(C#N)cc2)CC1", ""),
-        (r"CCCCc1ccc(/N=C\c2ccc(OC)cc2)cc1", "Z double bond"), (r"CC/C=C\CCCCOc1cnc(-c2ccc(CCCCCCC)cc2)nc1", ""),
+        ("CCCCC[C@H]1CC[C@@H](c2ccc(C#N)cc2)CC1", "cis ring"),
+        ("CCCCC[C@H]1CC[C@H](c2ccc(C#N)cc2)CC1", ""),
+        (r"CCCCc1ccc(/N=C\c2ccc(OC)cc2)cc1", "Z double bond"),
+        (r"CC/C=C\CCCCOc1cnc(-c2ccc(CCCCCCC)cc2)nc1", ""),
         ("CCCCCc1ccc(-c2ccc([Sn](C)(C)C)cc2)cc1", "Sn"),
     ],
-)  # fmt: skip
+)
 def test_domain(smiles, reason):
     row = lcdesign.screen(smiles).iloc[0]
     assert row["in_domain"] == (not reason) and reason in row["reason"]
@@ -90,9 +92,11 @@ def long_file(tmp_path):
 @posix_only
 def test_interrupt_leaves_no_file(long_file):
     run = subprocess.Popen(
-        command("screen", long_file, "-o", long_file.with_name("out.csv")), stderr=subprocess.PIPE, start_new_session=True,
+        command("screen", long_file, "-o", long_file.with_name("out.csv")),
+        stderr=subprocess.PIPE,
+        start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-    )  # fmt: skip
+    )
     while not any(path.stat().st_size for path in long_file.parent.glob(".*part*")):
         assert run.poll() is None
         time.sleep(0.02)

@@ -1,3 +1,8 @@
+from collections import Counter
+from contextlib import suppress
+from functools import reduce
+from operator import and_
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +21,7 @@ from lcdesign.molecules.templates import Template, parse_range
 from lcdesign.screening import trends
 from lcdesign.screening.database import load_database
 from lcdesign.screening.library import Goal
+from lcdesign.screening.series import template_keys
 
 CORE = "c1ccc(-c2ccc({})cc2)cc1"
 
@@ -29,10 +35,15 @@ CORE = "c1ccc(-c2ccc({})cc2)cc1"
         ("CCCCCC(=O)O" + CORE.format("F"), "both", 2, "CCC(=O)O" + CORE.format("F")),
         ("CCCCCC[C@H](C)O" + CORE.format("C#N"), "both", 4, "CCC[C@H](C)O" + CORE.format("C#N")),
         ("BrCCCCO" + CORE.format("C#N"), "both", 6, "BrCCCCCCO" + CORE.format("C#N")),
-        ("CO" + CORE.format("OCCCO" + CORE.format("C#N").replace("1", "3").replace("2", "4")), "spacer", 2, "COc1ccc(cc1)-c1ccc(cc1)OCCOc1ccc(cc1)-c1ccc(C#N)cc1"),
+        (
+            "CO" + CORE.format("OCCCO" + CORE.format("C#N").replace("1", "3").replace("2", "4")),
+            "spacer",
+            2,
+            "COc1ccc(cc1)-c1ccc(cc1)OCCOc1ccc(cc1)-c1ccc(C#N)cc1",
+        ),
         (r"CC/C=C\CCCCO" + CORE.format("C#N"), "both", 6, r"CC/C=C\CCO" + CORE.format("C#N")),
     ],
-)  # fmt: skip
+)
 def test_chains_keep_their_links_and_stereo(member, vary, n, wanted):
     assert list(lcdesign.series(member, n, vary=vary)["canonical_smiles"]) == [Chem.CanonSmiles(wanted)]
 
@@ -79,37 +90,26 @@ def test_bad_series_show_a_working_form(arguments, words):
     assert words in str(caught.value)
 
 
+def varies_in_one_length(molecules):
+    """Apart from the runs of CH₂ that all members share, each has runs of one length, which is its own."""
+    runs = [Counter(run.length for run in find_chains(molecule).runs) for molecule in molecules]
+    own = [counts - reduce(and_, runs) for counts in runs]
+    is_alike = all(len(counts) == 1 for counts in own) and len({counts.total() for counts in own}) == 1
+    return is_alike and len({min(counts) for counts in own}) == len(own)
+
+
 def test_one_member_regenerates_its_series(public_data):
-    """Apart from series in which two runs of CH₂ vary independently."""
     checked = 0
     for _, members in load_database().table.query("not presumed").groupby("series"):
-        if len(members) < 4:
-            continue
         molecules = [require_molecule(key) for key in members["key"]]
-        first = find_chains(max(molecules, key=lambda molecule: len(molecule.labels)))
-        templates = [first.varying([r for r in first.runs if r.length == run.length]) for run in first.runs]
-        templates += [first.varying([run]) for run in first.runs]
-        made = [{require_molecule(m[0]).key for n in range(1, 25) if (m := t.member(n))} for t in set(templates)]
-        if any(set(members["key"]) <= keys for keys in made):
+        if len(molecules) >= 4 and varies_in_one_length(molecules):
+            chains, made = find_chains(max(molecules, key=lambda molecule: len(molecule.labels))), []
+            for vary in ("both", "first", "second", "spacer"):
+                with suppress(InputError):
+                    made.append(template_keys(chains.template(vary)))
+            assert any(set(members["key"]) <= keys for keys in made), chains.lettered()
             checked += 1
-        else:
-            lengths = {tuple(sorted({run.length for run in find_chains(m).runs})) for m in molecules}
-            assert (
-                len(set.intersection(*map(set, lengths))) + 1 < max(map(len, lengths))
-                or len({"/" in m.key for m in molecules}) > 1
-                or _independent(molecules)
-            ), members["key"].tolist()
     assert checked >= 60
-
-
-def _independent(molecules):
-    """Two runs vary independently if two members are isomers, or if the lengths lie on no one line."""
-    runs = [sorted(run.length for run in find_chains(molecule).runs) for molecule in molecules]
-    return (
-        len({len(m.labels) for m in molecules}) < len(molecules)
-        or len({len(r) for r in runs}) > 1
-        or np.linalg.matrix_rank(np.array(runs) - runs[0]) > 1
-    )
 
 
 def test_measured_members_anchor_the_curve_and_narrow_it():
@@ -130,7 +130,7 @@ def test_only_trends_beyond_the_noise_are_stated():
     n = np.arange(1, 11)
     table = pd.DataFrame({"n": n, "clearing_c": 50 + 2 * n + 3 * (-1) ** n, "in_domain": True})
     sure, unsure = (" ".join(trends.statements(table, {"clearing_c": np.eye(10) * width**2})) for width in (2, 40))
-    assert "rises" in sure and "even members clear about 6 °C higher" in sure
+    assert "rises" in sure and "even members clear 6 °C higher" in sure
     assert "rises" not in unsure and "No odd-even effect" in unsure
 
 
@@ -157,9 +157,18 @@ def test_modify_tries_each_distinct_change_once(tmp_path, open_page):
 
 def test_a_library_is_complete_and_has_no_duplicates():
     blocks = pd.DataFrame(
-        [("ring", "*c1ccc(*)cc1"), ("ring", "*c1cnc(*)nc1"), ("ring", "c1(*)ncc(*)cn1"), ("link", "**"), ("link", "*C(=O)O*"),
-         ("chain", "*O[C@H](C)CC"), ("chain", "*C#N"), ("core", "*c1cccc(*)c1")], columns=["kind", "smiles"],
-    )  # fmt: skip
+        [
+            ("ring", "*c1ccc(*)cc1"),
+            ("ring", "*c1cnc(*)nc1"),
+            ("ring", "c1(*)ncc(*)cn1"),
+            ("link", "**"),
+            ("link", "*C(=O)O*"),
+            ("chain", "*O[C@H](C)CC"),
+            ("chain", "*C#N"),
+            ("core", "*c1cccc(*)c1"),
+        ],
+        columns=["kind", "smiles"],
+    )
     library = Library.of(read_blocks(blocks), ["rod", "bent-core"], [2, 3], False)
     made = {Chem.CanonSmiles(smiles) for smiles, _ in library.members(range(library.size))}
     # Six arms about a bond or an ester; eighteen about a ring; 162 on both sides of the core.

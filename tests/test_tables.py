@@ -86,6 +86,12 @@ def test_bad_files_name_their_cause(tmp_path, name, content, cause):
         read_table(tmp_path / name)
 
 
+def test_units_totals_and_short_utf8(tmp_path):
+    (tmp_path / "t.csv").write_text("name,melting\n,K\na,−3.5\nb,２８０\nTotal,276.5\n", encoding="utf-8")
+    table = read_table(tmp_path / "t.csv")
+    assert table.columns == ["name", "melting (K)"] and list(table.numbers("melting (K)")) == [-3.5, 280]
+
+
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     frame = pd.DataFrame({"=name": ["=1+1", "@x", "-3", "001"], "value": [-1.5, 2, None, 4]})
     stream = io.StringIO()

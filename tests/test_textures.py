@@ -168,7 +168,7 @@ def test_a_small_cnn_really_learns(tmp_path, kind):
         for label, clearing in (("N", 60), ("Iso", 10)):
             write_run(tmp_path / label / str(video), RAMP[:12], clearing, size=32, seed=video)
     model = lcdesign.texture_train(
-        tmp_path, method=kind, network=cnn.Training([4, 8], [8], 32, epochs=15, learning_rate=0.01, runs=1)
+        tmp_path, method=kind, network=cnn.CnnTraining([4, 8], [8], 32, epochs=15, learning_rate=0.01, runs=1)
     )
     curve = model.card["learning_curves"][0]
     assert (

@@ -44,9 +44,15 @@ def run(
     if blends:
         raise InputError("give either blends or --target, not both")
     recipes = color_target(
-        target, model, bounds=bounds, grams=grams, top=3 if top is None else top, angle=angle, at=at,
+        target,
+        model,
+        bounds=bounds,
+        grams=grams,
+        top=3 if top is None else top,
+        angle=angle,
+        at=at,
         refractive_index=refractive_index,
-    )  # fmt: skip
+    )
     note = "weighing_shift_nm is how far the peak moves if each component is off by 0.2% of the batch."
     destination.send(recipes, lambda table: table.drop(columns=["blend", "in_domain"]), notes=[note])
 

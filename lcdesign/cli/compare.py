@@ -31,10 +31,17 @@ def run(
 
     destinations = Destination.with_report(output, format, [file], report)
     comparison = run_comparison(
-        file, target, models=options.comma_list(models), protocols=options.comma_list(protocols.replace("both", "85:15,series")),
-        repeats=repeats, describe=any(d.kind == "html" for d in destinations), column=column, seed=seed,
-        workers=Workers(jobs, checkpoint=checkpoint), watch=lambda fits, total: with_progress(fits, "fits", total),
-    )  # fmt: skip
+        file,
+        target,
+        models=options.comma_list(models),
+        protocols=options.comma_list(protocols.replace("both", "85:15,series")),
+        repeats=repeats,
+        describe=any(d.kind == "html" for d in destinations),
+        column=column,
+        seed=seed,
+        workers=Workers(jobs, checkpoint=checkpoint),
+        watch=lambda fits, total: with_progress(fits, "fits", total),
+    )
     notes = ["The best of many models is flattered by being picked on the rows that score it."]
     for destination in destinations:
         destination.send(comparison.table, draw=drawn_by("comparison_report", comparison), notes=notes)

@@ -85,8 +85,17 @@ def library(
 
     loaded = MoleculeModel.load(model)
     table = design_library(
-        goal, blocks=blocks, shapes=kinds, rod_rings=rings, unsymmetric=unsymmetric, sample=sample, top=top or 0,
-        model=loaded, seed=seed, workers=Workers(jobs, scheduler, checkpoint), watch=watch,
-    )  # fmt: skip
+        goal,
+        blocks=blocks,
+        shapes=kinds,
+        rod_rings=rings,
+        unsymmetric=unsymmetric,
+        sample=sample,
+        top=top or 0,
+        model=loaded,
+        seed=seed,
+        workers=Workers(jobs, scheduler, checkpoint),
+        watch=watch,
+    )
     notes = ["p_goal is the chance of a mesophase over the whole goal range.", *loaded.reading_notes()]
     destination.send(table, condensed, drawn_by("molecule_page", "Short list", notes), notes)

@@ -47,9 +47,17 @@ def fit(
     destination = Destination(None if is_model else output, format, [file], (*TABLES, *PICTURES))
     page = report and Destination(report, None, [file], PICTURES)
     fitted = mixture_fit(
-        file, response, model, output if is_model else None, components=options.comma_list(components),
-        process=process, transform=transform, eliminate=eliminate, odd_rows=odd_rows, seed=seed,
-    )  # fmt: skip
+        file,
+        response,
+        model,
+        output if is_model else None,
+        components=options.comma_list(components),
+        process=process,
+        transform=transform,
+        eliminate=eliminate,
+        odd_rows=odd_rows,
+        seed=seed,
+    )
     beside = destination.kind != "table"  # then standard output holds the records alone
     summary = {name: fitted.fit.statistics[name] for name in ("r_squared", "rmse") if name in fitted.fit.statistics}
     rules = pd.DataFrame({"rule": model_rules(fitted)})
@@ -60,7 +68,7 @@ def fit(
     draw = drawn_by("mixture_report", fitted)
     scale = "" if fitted.fit.transform == "none" else f", on the {fitted.fit.transform} scale"
     figures = f": R² {summary['r_squared']:.5f}, RMSE {summary['rmse']:.3g}{scale}" if summary else ""
-    records = main.assign(**{"model": fitted.chosen, **summary}) if beside and summary else main
+    records = main.assign(model=fitted.chosen, **summary) if beside and summary else main
     destination.send(records, draw=draw, notes=[f"Kept {fitted.chosen}{figures}.", *fitted.card["notes"]])
     if page:
         page.send([], draw=draw)

@@ -11,7 +11,7 @@ from lcdesign.files.numbers import is_number
 
 Molecules = Annotated[
     list[str] | None,
-    typer.Argument(help="SMILES, a file (smi, csv, tsv, xlsx, sdf, mol, cdxml; gzip too), or - for standard input."),
+    typer.Argument(help="SMILES, files (smi, csv, tsv, xlsx, sdf, mol, cdxml; gzip too), or - for standard input."),
 ]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, in the format of its extension.")
@@ -44,8 +44,8 @@ def molecule_source(arguments: list[str] | None) -> str | list[str]:
 
     if not arguments and sys.stdin.isatty():
         raise InputError("give SMILES or a file; see --help")
-    if arguments and len(arguments) > 1 and any(item == "-" or names_file(item) for item in arguments):
-        raise InputError("give one file, or SMILES, but not several files or a mix")
+    if arguments and len(arguments) > 1 and ("-" in arguments or len(set(map(names_file, arguments))) > 1):
+        raise InputError("give SMILES, or files, or -, but not a mix")
     return "-" if not arguments else arguments[0] if len(arguments) == 1 else arguments
 
 

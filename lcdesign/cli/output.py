@@ -33,7 +33,7 @@ class Destination:
         kind = choose(self.format, ("table", *TABLES[:3]), "format") if self.format else "table"
         if self.path:
             extension = self.path.suffix.lower().lstrip(".")
-            check_output(self.path, self.inputs)
+            check_output(self.path, [file for i in self.inputs for file in (i if isinstance(i, list) else [i])])
             if extension not in self.kinds:
                 raise InputError(f"cannot write {self.path}: end its name in .{', .'.join(self.kinds)}")
             if self.format and kind != extension:

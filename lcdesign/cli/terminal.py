@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from lcdesign.cli.output import printable
-from lcdesign.files.records import rows_of
+from lcdesign.files.records import rows_of, with_intervals
 
 _SHORTEST_CUT = 24
 _NOTES = ("reason", "note", "nearest")  # long text goes under its row
@@ -22,17 +22,6 @@ def cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.6g}" if isinstance(value, float) else printable(str(value))
-
-
-def with_intervals(frame: pd.DataFrame) -> pd.DataFrame:
-    """Fold `t_lo` and `t_hi` into `t`."""
-    frame = frame.copy()
-    for name in [name for name in frame.columns if f"{name}_lo" in frame and f"{name}_hi" in frame]:
-        rows = rows_of(pd.concat([frame[name], frame.pop(f"{name}_lo"), frame.pop(f"{name}_hi")], axis=1))
-        frame[name] = [
-            cell(value) if low is None else f"{cell(value)} ({cell(low)} to {cell(high)})" for value, low, high in rows
-        ]
-    return frame
 
 
 def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bool = False) -> None:

@@ -147,7 +147,7 @@ def train(
     """Fit a classifier or regression on your own images, and score it with whole videos or samples held out."""
     from lcdesign.cli.terminal import print_table
     from lcdesign.parallel import Workers
-    from lcdesign.textures.cnn import Training
+    from lcdesign.textures.cnn import CnnTraining
     from lcdesign.textures.examples import Labelling
     from lcdesign.textures.temperatures import Thermometer
     from lcdesign.textures.training import texture_train
@@ -161,11 +161,23 @@ def train(
         raise InputError(f"cannot read the layers {layers!r}; write them like 8,16,32+16,8")
     thermometer = Thermometer(temperatures, start, rate, rate_per_minute, interval)
     model = texture_train(
-        _one_or_many(data), output, method=method, features=features, task=task, colour=color, um_per_pixel=um_per_pixel,
-        crop=crop, tile=tile, labelling=Labelling(target, group, sequence, margin, independent, every, thermometer),
-        network=Training(list(map(int, widths[0])), list(map(int, widths[1])), size, epochs, learning_rate, dropout, l2, runs),
-        seed=seed, workers=Workers(jobs), watch=_progress,
-    )  # fmt: skip
+        _one_or_many(data),
+        output,
+        method=method,
+        features=features,
+        task=task,
+        colour=color,
+        um_per_pixel=um_per_pixel,
+        crop=crop,
+        tile=tile,
+        labelling=Labelling(target, group, sequence, margin, independent, every, thermometer),
+        network=CnnTraining(
+            list(map(int, widths[0])), list(map(int, widths[1])), size, epochs, learning_rate, dropout, l2, runs
+        ),
+        seed=seed,
+        workers=Workers(jobs),
+        watch=_progress,
+    )
     if model.card["confusion"]:
         confusion = model.confusion.rename_axis("true \\ called").reset_index()
         print_table([confusion], to_stderr=destinations[0].kind != "table", gap=True)

@@ -29,9 +29,18 @@ def run(
 
     destination = Destination(None, format)
     model = train(
-        file, target, output, method=method, select=select, pool=pool, own_columns=options.comma_list(own_columns),
-        add_database=add_database, column=column, seed=seed, workers=Workers(jobs),
-    )  # fmt: skip
+        file,
+        target,
+        output,
+        method=method,
+        select=select,
+        pool=pool,
+        own_columns=options.comma_list(own_columns),
+        add_database=add_database,
+        column=column,
+        seed=seed,
+        workers=Workers(jobs),
+    )
     skipped = [f"Skipped: {reason}." for reason in model.card["skipped"]]
     saved = f"Wrote {output}" if output else "Add -o MODEL to save the model."
     destination.send(model.report, notes=[*skipped, *model.reading_notes(), saved])

@@ -103,8 +103,16 @@ def _read(path: Path, cls: type[T]) -> T:
     except PermissionError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (
-        zipfile.BadZipFile, zlib.error, OSError, EOFError, LookupError, TypeError, ValueError, AttributeError, RuntimeError,
-    ) as error:  # fmt: skip
+        zipfile.BadZipFile,
+        zlib.error,
+        OSError,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        RuntimeError,
+    ) as error:
         raise InputError(f"{path} is damaged, or is no lcdesign model") from error
 
 

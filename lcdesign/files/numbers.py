@@ -7,7 +7,10 @@ from collections.abc import Sequence
 from lcdesign.errors import InputError
 
 MISSING = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "nd", "n.d.", "?"})
-_SIGNS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "})
+_SIGNS: dict[int, str] = str.maketrans(
+    {"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "}
+)
+_SIGNS |= {0xFF00 + offset: chr(0x20 + offset) for offset in range(1, 0x1A)}  # full-width digits and signs
 _UNIT = re.compile(r"\s*(wt\.? ?%|%|[°º] ?C|℃|nm)$", re.IGNORECASE)
 _PLAIN = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,.])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")

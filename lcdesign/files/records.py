@@ -49,6 +49,17 @@ def rows_of(frame: pd.DataFrame) -> list[list[Any]]:
     return cells.tolist()
 
 
+def with_intervals(frame: pd.DataFrame) -> pd.DataFrame:
+    """For people: fold `t_lo` and `t_hi` into `t`, as text."""
+    frame = frame.copy()
+    for name in [name for name in frame.columns if f"{name}_lo" in frame and f"{name}_hi" in frame]:
+        rows = rows_of(pd.concat([frame[name], frame.pop(f"{name}_lo"), frame.pop(f"{name}_hi")], axis=1))
+        frame[name] = [
+            value if None in (value, low, high) else f"{value} ({low} to {high})" for value, low, high in rows
+        ]
+    return frame
+
+
 def write_file(frames: Iterable[pd.DataFrame], path: Path) -> None:
     kind = path.suffix.lower().lstrip(".")
     with replacing(path) as draft:

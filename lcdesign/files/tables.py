@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ Row = tuple[int, list[str]]  # the row's number in the file, and its cells
 MAX_LOADED_ROWS = 1_000_000
 _SAMPLE_ROWS = 200
 _WORKBOOKS = ("xlsx", "xlsm")
+_UNIT = re.compile(r"-?|[(\[][^\d]{1,12}[)\]]|[°º] ?C|℃|K|(wt|mol)?\.? ?%|[nµ]m|[mk]?g|s|a\.u\.|(k?J|k?cal|g)/(mol|g)")
 
 
 def name_key(name: object) -> str:
@@ -135,13 +136,16 @@ def stream_table(source: "str | Path | pd.DataFrame", is_value: Callable[[str], 
     if suffix(path) in ("xls", "ods", "numbers"):
         raise InputError(f"{path}: this kind of workbook is not read; save it as xlsx or csv")
     raw = _sheet_rows(path, is_value) if suffix(path) in _WORKBOOKS else _text_rows(path, is_value)
-    rows = (row for row in raw if any(cell.strip() for cell in row[1]))
+    rows = (row for row in raw if not _is_furniture(row[1]))
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
         raise InputError(f"{path} is empty")
     start, has_header = _find_header([cells for _, cells in sample], is_value)
     header = [cell.strip() for cell in sample[start][1]] if has_header else []
     sample = sample[start + has_header :]
+    if sample and has_header and all(_UNIT.fullmatch(cell.strip()) for cell in sample[0][1]):
+        units = (cell.strip(" ()[]-") for cell in chain(sample.pop(0)[1], repeat("")))
+        header = [f"{name} ({unit})" if name and unit else name for name, unit in zip(header, units)]
     if not sample:
         raise InputError(f"{path} has a header but no rows")
     width = _extent(header) or max(_extent(cells) for _, cells in sample)
@@ -164,6 +168,14 @@ def stream_table(source: "str | Path | pd.DataFrame", is_value: Callable[[str], 
 
     sample = list(aligned(sample))
     return TableStream(columns, sample, chain(sample, aligned(rows)), has_header)
+
+
+def _is_furniture(cells: list[str]) -> bool:
+    """An empty row, the fence round a pasted table, or a row of totals."""
+    first = next((cell.strip() for cell in cells if cell.strip()), "```")
+    if first.rstrip(":").casefold() in ("total", "totals", "sum"):
+        return sum(not is_missing(cell) and not is_number(cell) for cell in cells) == 1 and any(map(is_number, cells))
+    return first.startswith("```")
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -194,6 +206,7 @@ def _find_header(rows: list[list[str]], is_value: Callable[[str], bool]) -> tupl
     first = next(i for i in with_values if len(filled[i]) >= usual_cells and values[i] >= usual_values)
     above = [i for i in range(first) if 2 * len(filled[i]) > usual_cells or len(filled[i]) > 1]
     above = [i for i in above if values[i] < usual_values and not _is_comment(filled[i], usual_cells)]
+    above = [i for i in above if not all(map(_UNIT.fullmatch, filled[i]))] or above
     if not above:
         return next(i for i in with_values if 2 * len(filled[i]) > usual_cells or i == first), False
     widest = max(min(len(filled[i]), usual_cells) for i in above)

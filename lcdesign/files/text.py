@@ -11,8 +11,8 @@ from typing import IO, cast
 from lcdesign.errors import InputError
 
 MAX_LINE_CHARACTERS = 1_000_000
-# Left to choose among all code pages, the detector misreads short Western files.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# In order of preference. Left to rank all code pages itself, the library misreads short files.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 
 
 def suffix(path: Path) -> str:
@@ -41,7 +41,8 @@ def read_lines(path: Path) -> Iterator[str]:
         # Only a block beyond plain ASCII says anything about the encoding. It ends on a whole character.
         blocks = iter(lambda: stream.read(1 << 16) + stream.readline(1 << 16), b"")
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), "é".encode())
-        match = from_bytes(sample + b"\n" * (len(sample) % 2), cp_isolation=_ENCODINGS, threshold=2).best()
+        matches = from_bytes(sample + b"\n" * (len(sample) % 2), cp_isolation=_ENCODINGS, threshold=100)
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
         if match is None or "\0" in str(match):
             raise InputError(f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252")
         stream.seek(0)

@@ -76,8 +76,10 @@ def read_experiments(
             problems.append(f"row {table.row_numbers[row]} {fault}{advice}")
     refuse_rows(problems)
 
-    labels = [] if is_numeric else sorted({cell.casefold() for cell in cells if cell})
-    values = np.array([labels.index(c.casefold()) if c else np.nan for c in cells]) if labels else table.numbers(found)
+    spellings = {} if is_numeric else {cell.casefold(): cell for cell in reversed(cells) if cell}
+    labels = sorted(spellings.values())
+    codes = [labels.index(spellings[cell.casefold()]) if cell and labels else np.nan for cell in cells]
+    values = np.array(codes, dtype=float) if labels else table.numbers(found)
     inputs = np.c_[fractions, table.numbers(process)] if process else fractions
     kept = ~np.isnan(fractions[:, 0])
     if len(set(values[kept & ~np.isnan(values)])) < 2:

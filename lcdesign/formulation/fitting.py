@@ -72,10 +72,14 @@ def mixture_fit(
                     raise
     card = {
         "data": Path(data).name if isinstance(data, str | Path) else "a table in memory",
-        "credit": credit, "seed": seed, "measurements": len(measured.values), "is_wavelength": is_wavelength,
-        "validation": _comparison(trials, refused, chosen), "notes": measured.notes + _notes(trials, chosen, everything),
+        "credit": credit,
+        "seed": seed,
+        "measurements": len(measured.values),
+        "is_wavelength": is_wavelength,
+        "validation": _comparison(trials, refused, chosen),
+        "notes": measured.notes + _notes(trials, chosen, everything),
         "versions": library_versions("statsmodels"),
-    }  # fmt: skip
+    }
     result = MixtureModel(
         measured.components,
         measured.response,

@@ -85,7 +85,11 @@ def estimate(model: MixtureModel, inputs: np.ndarray, inside_only: bool = True) 
 
 
 def is_colour_model(model: MixtureModel) -> bool:
-    return set(model.fit.labels) <= set(colour.CLASSES) if model.fit.labels else model.card["is_wavelength"]
+    return (
+        {label.lower() for label in model.fit.labels} <= set(colour.CLASSES)
+        if model.fit.labels
+        else model.card["is_wavelength"]
+    )
 
 
 def colour_columns(
@@ -99,7 +103,7 @@ def colour_columns(
     names = np.full(len(inputs), _COLOURS.index(colour.UNKNOWN), dtype=np.int8)
     swatches, pitch = np.full(len(inputs), -1, dtype=np.int16), np.full(len(inputs), np.nan)
     codes, hexes = swatch_codes()
-    if labels := model.fit.labels:
+    if labels := [label.lower() for label in model.fit.labels]:
         if factor != 1:
             raise InputError("a class tree gives no wavelength, so it cannot follow the viewing angle")
         shown = np.array([colour.typical_nm(label) if label in colour.VISIBLE else 0 for label in labels])
@@ -151,7 +155,7 @@ def _rows(
     reasons = [
         "",
         "outside the measured region",
-        f"nearer to a blend that showed no {'colour' if is_colour_model(model) else model.response} than to one that did",
+        f"the nearest measured blend showed no {'colour' if is_colour_model(model) else model.response}",
         f"{model.process} is outside its measured range",
         *dict.fromkeys(blends.faults.values()),
     ]

@@ -50,7 +50,7 @@ def color_target(
     if not len(pool):
         raise InputError("nothing within these bounds and conditions lies in the measured region")
     if loaded.fit.labels:
-        recipes, risk, weighing = _in_class(str(target), loaded.fit.labels, pool, values)
+        recipes, risk, weighing = _in_class(str(target), [label.lower() for label in loaded.fit.labels], pool, values)
     else:
         wanted = _wanted_nm(target, values.min(), values.max())
         recipes = _on_contour(wanted, pool, values, limits, seen, rng)
@@ -124,7 +124,8 @@ def _in_class(
 
 
 def _distinct(recipes: np.ndarray, risk: np.ndarray, count: int) -> list[int]:
-    chosen, open_rows = [], np.argsort(risk, kind="stable")
+    chosen: list[int] = []
+    open_rows = np.argsort(risk, kind="stable")
     while len(open_rows) and len(chosen) < count:
         chosen.append(int(open_rows[0]))
         open_rows = open_rows[np.abs(recipes[open_rows] - recipes[chosen[-1]]).max(axis=1) >= _APART]

@@ -127,10 +127,13 @@ def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFram
     )
     found = [pattern.search(sample) for sample in peaks["sample"]]
     example = "-".join(["20"] * len(components))
-    refuse_rows([
-        f"the name {sample!r} does not hold exactly {len(components)} parts, like {example}_a; rename it, or use --blends"
-        for sample, match, status in zip(peaks["sample"], found, peaks["status"]) if not match and status == "ok"
-    ])  # fmt: skip
+    refuse_rows(
+        [
+            f"the name {sample!r} needs just {len(components)} parts, like {example}_a; rename it, or use --blends"
+            for sample, match, status in zip(peaks["sample"], found, peaks["status"])
+            if not match and status == "ok"
+        ]
+    )
     parts = [[to_number(part) for part in (m[1], *m.groups()[2:])] if m else [np.nan] * len(components) for m in found]
     return pd.DataFrame(parts, columns=list(components))
 

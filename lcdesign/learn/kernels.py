@@ -1,5 +1,6 @@
 """Kernels, and the frozen predictor of a Gaussian process."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
@@ -52,7 +53,7 @@ class Term:
         return features.dense[:, self.columns] * self.scales
 
     def weight(self, pairs: Pairs) -> np.ndarray | float:
-        return reduce(np.multiply, (pairs.min_max(bags) for bags in self.bags), np.float64(self.variance))
+        return math.prod((pairs.min_max(bags) for bags in self.bags), start=np.float64(self.variance))
 
     def between(self, pairs: Pairs) -> np.ndarray | float:
         if not len(self.columns):
@@ -117,7 +118,7 @@ class KernelPredictor:
 @stored("hedged kernel")
 @dataclass(frozen=True)
 class Hedged:
-    """A Gaussian process near its data. The less sure it is, the more it defers to a predictor that never extrapolates."""
+    """A Gaussian process that defers, the less sure it is, to a predictor that never extrapolates."""
 
     process: KernelPredictor
     cautious: Any

@@ -73,8 +73,11 @@ def class_scores(truth: np.ndarray, called: np.ndarray) -> dict[str, float]:
         "precision": tp / max(tp + fp, 1),
         "recall": recall,
         "g_mean": (recall * specificity) ** 0.5,
-        "tp": tp, "fn": fn, "fp": fp, "tn": tn,
-    }  # fmt: skip
+        "tp": tp,
+        "fn": fn,
+        "fp": fp,
+        "tn": tn,
+    }
 
 
 def clearly_lower(errors: np.ndarray, rival: np.ndarray, groups: Any, standard_errors: float = 1.0) -> bool:

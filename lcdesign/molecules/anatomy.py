@@ -221,7 +221,8 @@ def _shape(anatomy: Anatomy) -> str:
     segments = [sum(len(unit.rings) for unit in axis[start:stop]) for start, stop in pairwise(cuts)]
     for unit in anatomy.units:
         spokes = unit.arms + sum(s.group.length >= CHAIN_ATOMS for s in unit.substituents)
-        flat = len(unit.rings) >= 3 and spokes >= 4
+        rim = sum(s.group.length >= 2 for s in unit.substituents)
+        flat = (len(unit.rings) >= 3 and spokes >= 4) or (len(unit.rings) >= 4 and rim >= 4)
         star = chains >= 3 and (spokes >= 5 or (unit.arms >= 3 and chains > 3))
         if flat or star or (chains >= 3 and unit.arms == 3 and len(anatomy.units) % 3 == 1):
             return "disc"
@@ -238,5 +239,6 @@ def _shape(anatomy: Anatomy) -> str:
     straight = all(unit.bend <= 60 for unit in axis) and not (len(axis) == 2 and links[0].kind == "odd")
     along = sum(unit.span + 1 for unit in axis) + sum(end.group.length for end in anatomy.ends)
     across = sum(s.group.atoms for unit in axis for s in anatomy.laterals(unit))
+    across += sum(max(len(unit.atoms) - 3 * unit.span - 3, 0) for unit in axis)  # cages and broad ring systems
     long_core = max(segments) >= 2 or (paired and axis[0].bend == 0 and chains)
     return "rod" if straight and long_core and along >= max(8, 1.5 * across) else "other"

@@ -66,7 +66,8 @@ def parse_block(kind: str, text: str) -> Block:
     needs_ring = kind in ("core", "ring")
     # These rules also make each molecule's division into blocks unique, so the library has no duplicates.
     if (
-        len(stars) != (1 if kind == "chain" else 2)
+        mol is None
+        or len(stars) != (1 if kind == "chain" else 2)
         or "." in text
         or mol.GetNumAtoms() < 2
         or any(star.GetDegree() != 1 or star.GetTotalValence() != 1 for star in stars)

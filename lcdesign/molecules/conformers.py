@@ -40,7 +40,7 @@ def one_enantiomer(smiles: str) -> str:
 
 def _mark_trans(mol: Chem.Mol) -> list[tuple[tuple[int, ...], int]]:
     """Make unmarked 1,4-rings trans, and return the six-membered trans rings."""
-    found = []
+    found: list[tuple[tuple[int, ...], int]] = []
     for ring, place in stereo.across_rings(mol):
         if stereo.is_cis(mol, ring, place) is None:
             atoms = [mol.GetAtomWithIdx(ring[index]) for index in (place, place + len(ring) // 2)]

@@ -1,4 +1,4 @@
-"""Descriptors by pool, family or name: Mordred, RDKit's WHIM, and the mesogen family. Only what is asked is computed."""
+"""Descriptors by pool, family or name: Mordred, RDKit's WHIM, and the mesogen family."""
 
 import re
 import warnings

@@ -10,7 +10,7 @@ from rdkit import Chem, rdBase
 from lcdesign.errors import InputError
 from lcdesign.molecules.anatomy import CHAIN_ATOMS, Anatomy, dissect, distances
 from lcdesign.molecules.standard import Molecule
-from lcdesign.molecules.templates import ATOM, Template
+from lcdesign.molecules.templates import ATOM, WORKING, Template
 
 MODES = ("both", "first", "second", "free", "spacer")
 _METHYLENE = Chem.MolFromSmarts("[CH2;X4;!R]")
@@ -85,7 +85,7 @@ class Chains:
         if not all(sets):
             lack = "spacer" if mode == "spacer" else "second chain" if terminal else "chain"
             raise InputError(
-                f"{self.smiles} has no {lack} to vary; give a member with one, or a template such as C{{n}}Oc1ccc(-c2ccc(C#N)cc2)cc1"
+                f"{self.smiles} has no {lack} to vary; give a member with one, or a template such as {WORKING}"
             )
         return self.varying(*sets)
 

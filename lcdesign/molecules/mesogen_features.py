@@ -10,10 +10,25 @@ from lcdesign.molecules.order_rules import order_terms
 from lcdesign.molecules.standard import Molecule
 
 RING_KINDS = ("benzene", "azine", "azole", "cyclohexane", "oxane", "fused_aromatic", "fused_saturated", "other")
-_POLAR = {"cyano": 1.0, "nitro": 1.0, "isothiocyanate": 0.8, "trifluoromethyl": 0.7, "trifluoromethoxy": 0.6,
-          "acyl": 0.7, "carboxylate": 0.4, "fluoro": 0.4, "halogen": 0.4}  # fmt: skip
-_LATERAL_KINDS = {"fluoro": "fluoro", "halogen": "halogen", "methyl": "methyl", "cyano": "polar", "nitro": "polar",
-                  "hydroxyl": "hydroxyl"}  # fmt: skip
+_POLAR = {
+    "cyano": 1.0,
+    "nitro": 1.0,
+    "isothiocyanate": 0.8,
+    "trifluoromethyl": 0.7,
+    "trifluoromethoxy": 0.6,
+    "acyl": 0.7,
+    "carboxylate": 0.4,
+    "fluoro": 0.4,
+    "halogen": 0.4,
+}
+_LATERAL_KINDS = {
+    "fluoro": "fluoro",
+    "halogen": "halogen",
+    "methyl": "methyl",
+    "cyano": "polar",
+    "nitro": "polar",
+    "hydroxyl": "hydroxyl",
+}
 
 MEANINGS = {
     "heavy_atoms": "atoms other than hydrogen",
@@ -35,6 +50,7 @@ MEANINGS = {
     **{f"links_{kind}": f"{kind} links on the axis" for kind in LINK_KINDS},
     "esters_inward": "esters whose single-bonded oxygen faces the centre",
     "imines_inward": "imines whose nitrogen faces the centre",
+    "links_to_acceptor": "polar links whose O or N faces the more electron-withdrawing end, less those that face away",
     "links_opposed": "pairs of polar links that point opposite ways",
     "spacer_length": "atoms in the longest flexible spacer",
     "spacer_odd": "spacers with an odd number of atoms",
@@ -256,6 +272,10 @@ def _ends(f: dict[str, float], words: list[str], molecule: Molecule, anatomy: An
             f["chain_parity"] += (-1) ** group.length * 3 / (group.length + 1)
         words += [f"end {group.kind}", f"end {group.kind} {ring}"]
     head, tail = (end.group for end in anatomy.ends)
+    pull = [_POLAR.get(group.kind, -0.3 * (group.kind == "alkoxy")) for group in (head, tail)]
+    f["links_to_acceptor"] = sum(link.direction for link in anatomy.links) * ((pull[1] > pull[0]) - (pull[1] < pull[0]))
+    for group, link, outward in ((head, anatomy.links[:1], -1), (tail, anatomy.links[-1:], 1)):
+        words += [f"end {group.kind} after {near.kind} {near.direction * outward}" for near in link if near.direction]
     f["chain_short"], f["chain_long"] = short, long = sorted((head.length, tail.length))
     f["chain_short_inverse"], f["chain_long_inverse"] = 3 / (short + 3), 3 / (long + 3)
     f["total_length"] = total = f["core_length"] + short + long

@@ -9,9 +9,13 @@ from lcdesign.errors import InputError
 
 CRYSTAL, GLASS, LIQUID, DECOMPOSED = "Cr", "glass", "Iso", "dec"
 _SYNONYMS = (
-    (r"(cr|cry|crys|cryst|crystal|k)[_ ]?(\d|i{1,3}|'+)?", CRYSTAL), (r"i|is|iso|isotropic|il|l|liq", LIQUID),
-    (r"g|tg|gl|glass", GLASS), (r"dec|decomp|d", DECOMPOSED), (r"n|nem|nematic", "N"), (r"ch|chol|cholesteric|n\*", "N*"),
-)  # fmt: skip
+    (r"(cr|cry|crys|cryst|crystal|k)[_ ]?(\d|i{1,3}|'+)?", CRYSTAL),
+    (r"i|is|iso|isotropic|il|l|liq", LIQUID),
+    (r"g|tg|gl|glass", GLASS),
+    (r"dec|decomp|d", DECOMPOSED),
+    (r"n|nem|nematic", "N"),
+    (r"ch|chol|cholesteric|n\*", "N*"),
+)
 _MESOPHASE = re.compile(r"(n|b\d|bx|b[a-z]?\d|col|cub|bp|tgb|dc|lam|hex|m\d?$|mx|x$|lc$|cr[bejghkx]$|d[hr]|sm)", re.I)
 _NUMBER = r"-?\d+(?:[.,]\d+)?"
 _TOKEN = re.compile(

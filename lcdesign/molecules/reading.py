@@ -3,7 +3,7 @@
 import io
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -14,7 +14,7 @@ from rdkit import Chem
 
 from lcdesign.errors import InputError
 from lcdesign.files.atomic import is_file
-from lcdesign.files.tables import Table, find_column, name_key, require_column, stream_table
+from lcdesign.files.tables import Table, find_column, name_key, require_column, stream_table, unique_names
 from lcdesign.files.text import bounded_lines, read_lines, suffix
 from lcdesign.molecules.chemdraw import read_cdxml
 from lcdesign.molecules.sdf import read_sdf
@@ -35,7 +35,7 @@ class Chunk:
 
 
 def read_chunks(source: Any, size: int, column: str | None = None) -> Iterator[Chunk]:
-    """`source` is a SMILES, a molecule, a file, `-`, a DataFrame, or an iterable of SMILES or molecules."""
+    """`source` is a SMILES, a molecule, a file, `-`, a DataFrame, a list of files, or an iterable of molecules."""
     if isinstance(source, pd.Series):
         source, column = source.to_frame(source.name or "smiles"), str(source.name or "smiles")
     if isinstance(source, pd.DataFrame):
@@ -69,6 +69,8 @@ def _open(source: Any, column: str | None) -> tuple[list[str], Iterable[Entry]]:
     if isinstance(source, str) and source == "-":
         stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace")
         return _smi_entries(bounded_lines(stream, "standard input"))
+    if isinstance(source, list | tuple) and source and all(map(names_file, source)):
+        return _several_files(source, column)
     if not names_file(source):
         items = [source] if isinstance(source, str | Chem.Mol) else source
         return ["smiles"], ((n, item, [_shown(item)]) for n, item in enumerate(items, 1))
@@ -89,6 +91,20 @@ def _open(source: Any, column: str | None) -> tuple[list[str], Iterable[Entry]]:
     index = table.columns.index(name)
     columns = table.columns if table.has_header else ["smiles" if c == name else c for c in table.columns]
     return columns, ((number, cells[index], cells) for number, cells in table.rows)
+
+
+def _several_files(paths: Sequence[Any], column: str | None) -> tuple[list[str], Iterator[Entry]]:
+    """One after the other, under all their columns; each row says which file it is from."""
+    names = list(dict.fromkeys(name for path in paths for name in _open(path, column)[0]))
+
+    def entries() -> Iterator[Entry]:
+        for path in paths:
+            columns, rows = _open(path, column)
+            for number, structure, cells in rows:
+                own = dict(zip(columns, cells))
+                yield number, structure, [str(path), *(own.get(name, "") for name in names)]
+
+    return unique_names([*names, "file"])[-1:] + names, entries()
 
 
 def _shown(item: Any) -> str:
@@ -142,5 +158,10 @@ def _smi_entries(lines: Iterable[str]) -> tuple[list[str], Iterator[Entry]]:
                 yield number, smiles, [smiles, found[2]]
 
     rows = entries()
-    head = [row for row in islice(rows, 1) if "smiles" not in name_key(row[1])]
+    head = list(islice(rows, 1))
+    first, rest = head[0][2] if head else ("", "")
+    if "smiles" in name_key(first + rest) and not _is_molecule(first):
+        if name_key(first) not in map(name_key, _COLUMN_NAMES):
+            raise InputError("this is a table, not a SMILES on each line; give it as a csv or tsv file")
+        head = []
     return ["smiles", "name"], chain(head, rows)

@@ -65,7 +65,7 @@ def _fields(lines: list[str]) -> dict[str, str]:
         elif not line.strip():
             value = None
         elif value is not None:
-            value.append(line.rstrip("\n"))
+            value.append(line.rstrip())
     return {name: "\n".join(text) for name, text in fields.items()}
 
 

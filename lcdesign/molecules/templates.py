@@ -8,7 +8,7 @@ from lcdesign.errors import InputError
 MAX_N = 100
 ATOM = re.compile(r"\[[^\]]+\]|Cl|Br|[A-Za-z*]")
 _SLOT = re.compile(r"(?:C|\[CH2\]|\(CH2\))?\{(?:([^{}:]+):)?([nm])([+-]\d{1,2})?\}(?:H\{2[nm](?:\+1)?\})?")
-_WORKING = "C{n}Oc1ccc(-c2ccc(C#N)cc2)cc1"
+WORKING = "C{n}Oc1ccc(-c2ccc(C#N)cc2)cc1"
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Template:
     def __post_init__(self) -> None:
         if set("{}") & set(_SLOT.sub("", self.text)) or "n" not in self.variables:
             raise InputError(
-                f"cannot read the template {self.text[:200]!r}; mark the chain with {{n}}, as in {_WORKING}"
+                f"cannot read the template {self.text[:200]!r}; mark the chain with {{n}}, as in {WORKING}"
             )
 
     @property
@@ -29,7 +29,8 @@ class Template:
 
     def member(self, n: int, m: int = 0) -> tuple[str, list[int]] | None:
         """The SMILES, and the varied atoms counted from 0. None if a chain would vanish."""
-        smiles, varied, position = "", [], 0
+        smiles, position = "", 0
+        varied: list[int] = []
         for slot in _SLOT.finditer(self.text):
             count = (n if slot[2] == "n" else m) + int(slot[3] or 0)
             if count < 1:

@@ -23,7 +23,7 @@ def write(_: object, path: Path, comparison: Comparison) -> None:
     fitted, matrix = comparison.fitted, comparison.rows.features.dense
     caution = [
         "Bars show the spread between splits. The best of many models is flattered by being picked on the rows that "
-        "score it. tp, fn, fp and tn are the confusion table, summed over the splits. The dummy gives the commoner class."
+        "score it. tp, fn, fp and tn are the confusion table, over all splits. The dummy gives the commoner class."
     ]
     sections = [Section("Ranking", caution, _ranking(comparison.table), comparison.table), _misses(comparison)]
 
@@ -74,12 +74,14 @@ def _misses(comparison: Comparison) -> Section:
     calls = comparison.calls[comparison.calls["protocol"] == comparison.calls["protocol"].max()]
     missed = (calls["called"] != calls["truth"]).groupby([calls["row"], calls["model"]], sort=False).mean().unstack()
     missed = missed.loc[missed.mean(axis=1).nlargest(_MOST_MISSED).index]
-    table = pd.DataFrame({
-        "compound": np.arange(1, len(missed) + 1),
-        "class": comparison.rows.y[missed.index] == 1,
-        "share of models wrong": missed.mean(axis=1).round(2).to_numpy(),
-        "smiles": [comparison.smiles[row] for row in missed.index],
-    })  # fmt: skip
+    table = pd.DataFrame(
+        {
+            "compound": np.arange(1, len(missed) + 1),
+            "class": comparison.rows.y[missed.index] == 1,
+            "share of models wrong": missed.mean(axis=1).round(2).to_numpy(),
+            "smiles": [comparison.smiles[row] for row in missed.index],
+        }
+    )
     with look.figure(10, 1.2 + 0.19 * missed.shape[1]) as figure:
         axes = figure.subplots()
         axes.pcolormesh(
@@ -121,6 +123,8 @@ def _scree(spectra: dict[str, np.ndarray]) -> Figure:
             label = f"{name}: {kept} components, {values[:kept].sum() / values.sum():.0%} of the variance"
             axes.semilogy(np.arange(1, len(shown) + 1), shown, marker=marker, ms=3, label=label)
         axes.axhline(1, color=look.GREY, lw=1)
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
         axes.set(xlabel="component", ylabel="eigenvalue")
         axes.legend()
     return figure
@@ -131,12 +135,14 @@ def _descriptors(name: str, projection: Projection, comparison: Comparison) -> S
     correlation = np.corrcoef(values.T, comparison.rows.y)
     between = np.abs(correlation[:-1, :-1]) - np.eye(values.shape[1])
     names = [comparison.names[column] for column in projection.columns]
-    table = pd.DataFrame({
-        "descriptor": names,
-        "meaning": [catalogue()[descriptor].meaning for descriptor in names],
-        "r with the class": correlation[-1, :-1].round(2),
-        "closest other": [names[column] for column in between.argmax(axis=1)],
-        "|r| with it": between.max(axis=1).round(2),
-    })  # fmt: skip
+    table = pd.DataFrame(
+        {
+            "descriptor": names,
+            "meaning": [catalogue()[descriptor].meaning for descriptor in names],
+            "r with the class": correlation[-1, :-1].round(2),
+            "closest other": [names[column] for column in between.argmax(axis=1)],
+            "|r| with it": between.max(axis=1).round(2),
+        }
+    )
     mean = between.sum() / max(len(names) * (len(names) - 1), 1)
     return Section(f"Descriptors chosen for {name}", [f"Their mean pairwise |r| is {mean:.2f}."], table=table)

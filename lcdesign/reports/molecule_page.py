@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from lcdesign.errors import InputError
+from lcdesign.files.records import with_intervals
 from lcdesign.reports.pages import data_address, write_template
 from lcdesign.reports.structures import drawing, marked_atoms
 
@@ -19,7 +20,7 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
         kept.append(frame)
         if sum(map(len, kept)) > MAX_ROWS:
             raise InputError(f"a page holds at most {MAX_ROWS:,} molecules; use --top, or write csv")
-    table = pd.concat(kept)
+    table = with_intervals(pd.concat(kept))
     # Where we changed the molecule, its own spelling comes with the atoms to mark.
     is_variant = {"change", "varied_atoms", "smiles"} <= set(table.columns) and any(
         table.columns.str.startswith("delta_")

@@ -12,6 +12,7 @@ from matplotlib.image import imread
 from matplotlib.ticker import MaxNLocator
 
 from lcdesign.errors import InputError
+from lcdesign.files.records import with_intervals
 from lcdesign.molecules.phases import CRYSTAL
 from lcdesign.reports import look
 from lcdesign.reports.pages import Section, write_report
@@ -37,7 +38,7 @@ def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]
         )
     for number, report in enumerate(reports, 1):
         table = report.table.drop(columns=["series", "varied_atoms", "canonical_smiles", "status"])
-        table = table.assign(smiles=table.pop("smiles"))
+        table = with_intervals(table.assign(smiles=table.pop("smiles")))
         sections.append(
             Section(f"Series {number}: {report.template.text}", report.statements, draw_series([report]), table)
         )
@@ -146,9 +147,16 @@ def _phase_bars(axes: Any, report: Series) -> None:
             )
             is_inside = phase.monotropic or phase.upper_c < bottoms[False]
             axes.bar(
-                report.table["n"][row], phase.upper_c - bottoms[is_inside], 0.25 if is_inside else 0.55, bottoms[is_inside],
-                edgecolor=look.GREY, lw=0.5, zorder=1.5, label=phase.name if is_new else None, **style,
-            )  # fmt: skip
+                report.table["n"][row],
+                phase.upper_c - bottoms[is_inside],
+                0.25 if is_inside else 0.55,
+                bottoms[is_inside],
+                edgecolor=look.GREY,
+                lw=0.5,
+                zorder=1.5,
+                label=phase.name if is_new else None,
+                **style,
+            )
             bottoms[is_inside] = phase.upper_c
 
 

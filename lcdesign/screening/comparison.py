@@ -76,7 +76,7 @@ def run_comparison(
 ) -> Comparison:
     """Finished fits are kept in the cache, so an interrupted run resumes. `describe` also fits all rows."""
     wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in models] or list(MODELS)
-    protocols = [choose(protocol, PROTOCOLS, "protocol") for protocol in protocols]
+    protocols = [choose(protocol, PROTOCOLS, "protocol") for protocol in protocols] or list(PROTOCOLS)
     if not 1 <= repeats <= 1000:
         raise InputError("--repeats must be from 1 to 1000")
     labelled = labels.read_labelled(

@@ -97,7 +97,7 @@ def read_labelled(source: Any, targets: Sequence[str], own_columns: Sequence[str
     own_names = [require_column(table.columns, name) for name in own_columns]
     problems += [problem for name in own_names for problem in table.non_numbers(name, allow_missing=True)]
     # A cis ring makes another compound, though it shares the trans isomer's key.
-    keys = [m and (m.smiles if m.cis_atoms else m.key) for m in molecules]
+    keys = [(m.smiles if m.cis_atoms else m.key) if m else "" for m in molecules]
     own = pd.DataFrame({name: table.numbers(name) for name in own_names}, index=range(len(keys)))
     for name, values in (classes | numbers).items():
         tolerance = 0 if name in classes else CONFLICT_C if name in derived else 0.25 * np.nanstd(values)

@@ -150,12 +150,13 @@ class MoleculeModel(Saveable):
                 vague |= half_width > number.useless_half_width
         columns |= self.monotropic_chance(columns)
         reasons = [
-            "nothing like a mesogen" if no_mesogen and (not objection or "unlike" in objection) else
-            objection or ("the interval is wider than guessing" if too_wide else "")
+            "nothing like a mesogen"
+            if no_mesogen and (not objection or "unlike" in objection)
+            else objection or ("the interval is wider than guessing" if too_wide else "")
             for objection, no_mesogen, too_wide in zip(
                 map(self.domain.objection, described.molecules, described.anatomies, similarity), unlike, vague
             )
-        ]  # fmt: skip
+        ]
         return columns | {
             "shape": [anatomy.shape for anatomy in described.anatomies],
             "similarity": similarity.round(3),

@@ -26,6 +26,10 @@ class Selection:
     selector: Any = None
 
 
+def fits_numbers(method: str, how: str) -> bool:
+    return method not in ("sknn", "cpnn", "pnn") and how not in ("ga", "chi2")
+
+
 def select(matrix: np.ndarray, y: np.ndarray, series: np.ndarray, how: str, is_class: bool, seed: int) -> Selection:
     varying = estimators.ConstantFilter().fit(matrix).columns_
     if not len(varying):
@@ -37,8 +41,6 @@ def select(matrix: np.ndarray, y: np.ndarray, series: np.ndarray, how: str, is_c
     if how == "pca":
         pca = estimators.KaiserPCA().fit(rows)
         return Selection(scaling, replace(scaling, rotation=pca.projection_.rotation), pca)
-    if how in ("ga", "chi2") and not is_class:
-        raise InputError(f"--select {how} is for classes; for a number choose tree, mars or pca")
     selector = {
         "tree": estimators.TreeSelector(regression=not is_class),
         "mars": estimators.MarsSelector(regression=not is_class),
@@ -61,10 +63,8 @@ def fit_on(
         estimator = estimators.MarsClassifier() if is_class else estimators.MarsRegressor()
     elif is_class:
         estimator = _CLASSIFIERS[method](random_state=seed)
-    elif method == "cart":
-        estimator = estimators.PrunedTreeRegressor(random_state=seed)
     else:
-        raise InputError(f"--method {method} is for classes; for a number choose default, cart or mars")
+        estimator = estimators.PrunedTreeRegressor(random_state=seed)
     return Projected(projection, estimator.fit(projection.apply(matrix), y, series).predictor_)
 
 

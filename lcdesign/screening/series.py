@@ -16,7 +16,7 @@ from lcdesign.molecules.homologues import find_chains, series_key
 from lcdesign.molecules.phases import PhaseSequence
 from lcdesign.molecules.reading import names_file
 from lcdesign.molecules.standard import Molecule, Unreadable, require_molecule, standardise
-from lcdesign.molecules.templates import Template, parse_range
+from lcdesign.molecules.templates import WORKING, Template, parse_range
 from lcdesign.screening import anchoring, trends
 from lcdesign.screening.anchoring import Measured
 from lcdesign.screening.measured import measurements
@@ -61,7 +61,8 @@ def series_reports(
     model.require_structures_only()
     lengths, notes = (parse_range(n), parse_range(n if m is None else m)), []
     own = None if measured is None else anchoring.read_measured(measured, column)
-    if names_file(source) or isinstance(source, pd.DataFrame) or (isinstance(source, str) and source == "-"):
+    items = source if isinstance(source, list | tuple) else [source]
+    if any(names_file(item) or isinstance(item, pd.DataFrame) or str(item) == "-" for item in items):
         compounds = anchoring.read_measured(source, column, must_measure=False)
         templates, lone = group_into_series([molecule for molecule in compounds.molecules if molecule])
         if not templates:
@@ -76,7 +77,7 @@ def series_reports(
             Template(item.strip())
             if isinstance(item, str) and set("{}") & set(item)
             else find_chains(require_molecule(item)).template(vary)
-            for item in (source if isinstance(source, list | tuple) else [source])
+            for item in items
         ]
     if len(templates) > MAX_SERIES:
         raise InputError(f"over {MAX_SERIES} series, the limit for one report")
@@ -118,7 +119,8 @@ def group_into_series(molecules: Sequence[Molecule]) -> tuple[list[Template], li
         families.setdefault(series_key(molecule), {})[molecule.key] = molecule
     if len(families) > MAX_SERIES:
         raise InputError(f"over {MAX_SERIES} series, the limit for one report")
-    templates, lone = [], []
+    templates: list[Template] = []
+    lone: list[Molecule] = []
     for left in families.values():
         options = dict.fromkeys(template for molecule in left.values() for template in _possible_templates(molecule))
         made = {template: template_keys(template) if len(left) > 1 else set(left) for template in options}
@@ -142,7 +144,7 @@ def _members(template: Template, lengths: tuple[list[int], list[int]]) -> tuple[
         if isinstance(molecule, Unreadable):
             raise InputError(
                 f"the template {template.text!r} gives {member[0][:200]!r}: {molecule.reason}; "
-                "a working one is C{n}Oc1ccc(-c2ccc(C#N)cc2)cc1"
+                f"a working one is {WORKING}"
             )
         # A chain too short to make its stereocentre one (2-methylbutyl less a carbon) is another series.
         if not (len(re.findall("@+", molecule.smiles)) < n_centres and _keeps_centres(template, n_centres)):

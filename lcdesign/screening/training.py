@@ -106,7 +106,7 @@ def train(
     labelled = labels.read_labelled(data, targets, own_columns, column)
     labelled = labels.with_database(labelled) if add_database else labelled
     series = group_codes([series_key(molecule) for molecule in labelled.molecules])
-    classes, numbers, skipped = _usable_targets(labelled, series)
+    classes, numbers, skipped = _usable_targets(labelled, series, paper_methods.fits_numbers(method, select))
     featuriser = _featuriser(method, pool, own_columns)
     described = describe_all(featuriser, labelled.molecules, labelled.own, workers)
     recipe, shapes = Recipe(method, select, featuriser.names, seed), shape_codes(described)
@@ -130,9 +130,13 @@ def train(
     card = {
         "data": Path(data).name if isinstance(data, str | Path) else "a table in memory",
         "credit": "; ".join(filter(None, [credit, database.source().citation if add_database else ""])),
-        "method": method, "select": select, "seed": seed, "skipped": skipped, "validation": report,
+        "method": method,
+        "select": select,
+        "seed": seed,
+        "skipped": skipped,
+        "validation": report,
         "versions": library_versions("rdkit", "mordredcommunity"),
-    }  # fmt: skip
+    }
     domain = Domain.of(described, np.flatnonzero(measured))
     model = MoleculeModel(featuriser, class_targets, number_targets, _monotropy(numbers, held_out), domain, card)
     if output:
@@ -146,6 +150,8 @@ def _featuriser(method: str, pool: str | None, own_columns: Sequence[str]) -> Fe
         from lcdesign.molecules.descriptors import resolve
 
         names = list(dict.fromkeys(names + resolve(pool or "2d")))
+    if not names and not own_columns:
+        raise InputError("--pool none needs --own-columns")
     return replace(quick_featuriser(), descriptors=names, own_columns=list(own_columns))
 
 
@@ -165,13 +171,16 @@ def too_little(values: np.ndarray, series: np.ndarray, is_class: bool) -> str:
     return ""
 
 
-def _usable_targets(labelled: labels.Labelled, series: np.ndarray) -> tuple[dict, dict, list[str]]:
+def _usable_targets(labelled: labels.Labelled, series: np.ndarray, fits_numbers: bool) -> tuple[dict, dict, list[str]]:
     """A target that the user named must work; one that follows from phase sequences may be skipped."""
     classes = {
         name: values if (values == labels.PRESUMED).sum() >= _MIN_PRESUMED else values.clip(0)
         for name, values in labelled.classes.items()
     }
     faults = {name: too_little(v, series, name in classes) for name, v in (classes | labelled.numbers).items()}
+    if not fits_numbers:
+        why = "is a number; for those use --method default, cart or mars, and --select tree, mars or pca"
+        faults |= dict.fromkeys(labelled.numbers, why)
     faults = {name: f"{name} {fault}" for name, fault in faults.items() if fault}
     if len(faults) == len(classes | labelled.numbers) or set(faults) - labelled.derived:
         raise InputError(next(f for name, f in sorted(faults.items(), key=lambda item: item[0] in labelled.derived)))
@@ -230,10 +239,14 @@ def fit_class_target(everything: Rows, recipe: Recipe, workers: Workers) -> tupl
     rates = np.array([found["recall"], found["tn"] / (found["tn"] + found["fp"])])
     counts = np.array([len(set(rows.series[rows.y == c])) for c in (1, 0)])
     return target, {
-        **_counts(rows), "measure": "G-mean", "model": round(found["g_mean"], 3), "dummy": 0.0,
-        "accuracy": round(found["accuracy"], 3), "dummy_accuracy": round(max(rows.y.mean(), 1 - rows.y.mean()), 3),
+        **_counts(rows),
+        "measure": "G-mean",
+        "model": round(found["g_mean"], 3),
+        "dummy": 0.0,
+        "accuracy": round(found["accuracy"], 3),
+        "dummy_accuracy": round(max(rows.y.mean(), 1 - rows.y.mean()), 3),
         "beats_dummy": bool(rates.sum() - 1 > 1.645 * np.sqrt((rates * (1 - rates) / counts).sum())),
-    }  # fmt: skip
+    }
 
 
 def _number_fold(rows: Rows, recipe: Recipe, train: np.ndarray, test: np.ndarray) -> np.ndarray:
@@ -258,9 +271,12 @@ def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[Num
     predictor = recipe.fit(rows.features, rows.y, rows.series, False)
     target = NumberTarget(predictor, conformal, factors, Conformal.calibrate(dummy_errors).factor)
     figures = {
-        **_counts(rows), "measure": "MAE", "model": float(f"{errors.mean():.3g}"),
-        "dummy": float(f"{dummy_errors.mean():.3g}"), "beats_dummy": clearly_lower(errors, dummy_errors, rows.series, 1.645),
-    }  # fmt: skip
+        **_counts(rows),
+        "measure": "MAE",
+        "model": float(f"{errors.mean():.3g}"),
+        "dummy": float(f"{dummy_errors.mean():.3g}"),
+        "beats_dummy": clearly_lower(errors, dummy_errors, rows.series, 1.645),
+    }
     return target, figures, np.array([value, value + target.half_width(doubt, rows.shapes)])
 
 

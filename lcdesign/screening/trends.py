@@ -65,9 +65,8 @@ def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray
     contrast = np.r_[-np.ones(third), np.zeros(len(n) - 2 * third), np.ones(third)] / third
     if _stands_out(contrast, values, covariance):
         change = contrast @ values
-        found.append(
-            f"{what} {'rises' if change > 0 else 'falls'} by about {abs(change):.0f} from the short to the long members."
-        )
+        amount = f"{abs(change):.0f} °C" if name in (MELTING, CLEARING) else f"{abs(change):.2g}"
+        found.append(f"{what} {'rises' if change > 0 else 'falls'} by about {amount} from short to long members.")
     # Each member against the mean of its two neighbours, among the first eight, where the effect is strongest.
     middles = [i for i in range(1, min(len(n) - 1, 7)) if n[i + 1] - n[i - 1] == 2]
     if name == CLEARING and len(middles) >= 2:
@@ -76,13 +75,11 @@ def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray
             zigzag[i - 1 : i + 2] += np.array([-0.5, 1, -0.5]) * (-1) ** n[i] / len(middles)
         size = zigzag @ values
         found.append(
-            f"There is an odd-even effect: {'even' if size > 0 else 'odd'} members clear about {abs(size):.0f} °C higher."
+            f"There is an odd-even effect: {'even' if size > 0 else 'odd'} members clear {abs(size):.0f} °C higher."
             if _stands_out(zigzag, values, covariance)
             else "No odd-even effect stands out from the model's noise."
         )
-    return [
-        line.replace(" from the short", " °C from the short") if name in (MELTING, CLEARING) else line for line in found
-    ]
+    return found
 
 
 def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:

@@ -51,7 +51,8 @@ def _changes(features: np.ndarray, offset: int, floor: float) -> list[Change]:
     for first, last in _steep_stretches(np.linalg.norm(np.diff(fitted, axis=0), axis=1)):
         nearby = _noise(coarse[max(first - 15, 0) : last + 16], floor)
         size = float(np.linalg.norm((fitted[last] - fitted[first]) * noise / np.maximum(noise, nearby)))
-        if size >= _LEAST_SIZE:
+        # Two odd frames at an end are easily chance, so they must be twice as odd.
+        if size >= _LEAST_SIZE * (1 if first >= 2 and last < len(coarse) - 2 else 2):
             changes.append(
                 _located(signal[first * stride : (last + 1) * stride] / noise, offset + first * stride, size)
             )

@@ -16,7 +16,7 @@ _BATCH = 64
 
 
 @dataclass(frozen=True)
-class Training:
+class CnnTraining:
     """Unset layers and learning rate follow the paper, by the number of classes."""
 
     convolutions: Sequence[int] = ()
@@ -138,7 +138,7 @@ def fit_network(
     train: np.ndarray,
     check: np.ndarray,
     n_classes: int,
-    options: Training,
+    options: CnnTraining,
     seed: int,
 ) -> tuple[Convolutional, list[dict[str, float]]]:
     """The network from its best epoch on the `check` rows, and the learning curve."""

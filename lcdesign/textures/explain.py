@@ -59,13 +59,15 @@ def explanation(examples: Examples, with_shap: bool, seed: int) -> Explanation:
     tables = []
     for code, name in enumerate(classes.tolist()):
         z_scores = (shares[codes == code].mean(axis=0) - shares.mean(axis=0)) / np.where(spread > 0, spread, 1)
-        table = pd.DataFrame({
-            "class": name,
-            "kind": ["pattern"] * len(ordinal.PATTERNS) + ["type"] * len(ordinal.TYPES),
-            "name": [*ordinal.PATTERN_NAMES, *ordinal.TYPES],
-            "type": [*ordinal.PATTERN_TYPES, *ordinal.TYPES],
-            "z_score": z_scores.round(4),
-        })  # fmt: skip
+        table = pd.DataFrame(
+            {
+                "class": name,
+                "kind": ["pattern"] * len(ordinal.PATTERNS) + ["type"] * len(ordinal.TYPES),
+                "name": [*ordinal.PATTERN_NAMES, *ordinal.TYPES],
+                "type": [*ordinal.PATTERN_TYPES, *ordinal.TYPES],
+                "z_score": z_scores.round(4),
+            }
+        )
         if contributions is not None:
             own = contributions[..., code]
             table["shap"] = np.abs(np.c_[own, [ordinal.types_of(row) for row in own]]).mean(axis=0).round(5)
@@ -105,11 +107,13 @@ def embedding(examples: Examples, seed: int) -> pd.DataFrame:
             .UMAP(min(15, len(rows) - 1), random_state=seed, init="pca")
             .fit_transform(rows)
         )
-    return pd.DataFrame({
-        "file": [str(frame.path) for frame in examples.frames],
-        "frame": [frame.index for frame in examples.frames],
-        "label": examples.labels,
-        "group": examples.groups,
-        "x": plane[:, 0].astype(float).round(4),
-        "y": plane[:, 1].astype(float).round(4),
-    })  # fmt: skip
+    return pd.DataFrame(
+        {
+            "file": [str(frame.path) for frame in examples.frames],
+            "frame": [frame.index for frame in examples.frames],
+            "label": examples.labels,
+            "group": examples.groups,
+            "x": plane[:, 0].astype(float).round(4),
+            "y": plane[:, 1].astype(float).round(4),
+        }
+    )

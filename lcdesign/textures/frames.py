@@ -123,7 +123,7 @@ def _deep_colour(path: Path, page: int, kind: str) -> np.ndarray:
     """Pillow would cut 16-bit colour to 8 bits, which makes false ties."""
     import imagecodecs
 
-    content = np.memmap(path, mode="r")
+    content: Any = np.memmap(path, mode="r")
     pixels = imagecodecs.png_decode(content) if kind == "PNG" else imagecodecs.tiff_decode(content, page)
     return pixels if pixels.shape[-1] <= 4 else np.moveaxis(pixels, 0, -1)
 

@@ -73,7 +73,7 @@ def _from_table(data: Any, target: str | None, group: str | None) -> tuple[dict[
     group = require_column(table.columns, group) if group else find_column(table.columns, *_GROUP_COLUMNS)
     scale = find_column(table.columns, "um_per_pixel", "µm_per_pixel")
     is_numeric = column in table.numeric_columns()
-    problems = [problem for name in filter(None, (scale, is_numeric and column)) for problem in table.non_numbers(name)]
+    problems = [problem for name in filter(None, (scale, column * is_numeric)) for problem in table.non_numbers(name)]
     labels = [repr(value) for value in table.numbers(column).tolist()] if is_numeric else table.text(column)
     base = Path(data).parent if isinstance(data, str | Path) else Path()
     groups, scales = table.text(group) if group else None, table.numbers(scale) if scale else None
@@ -87,9 +87,11 @@ def _from_table(data: Any, target: str | None, group: str | None) -> tuple[dict[
                 parse_sequence(label)
             for path in image_files(base / name.replace("\\", "/")):
                 source = Source(
-                    "" if is_sequence else label, groups[row] if groups else _run_name(path), label * is_sequence,
+                    "" if is_sequence else label,
+                    groups[row] if groups else _run_name(path),
+                    label * is_sequence,
                     None if scales is None else float(scales[row]),
-                )  # fmt: skip
+                )
                 if sources.setdefault(path, source) != source:
                     raise InputError(f"{path} is listed twice, with different values")
         except InputError as error:
@@ -121,7 +123,7 @@ def _phase_at(sequence: str, celsius: float, margin_c: float) -> str:
 
 
 def frame_groups(frames: list[Frame], sources: dict[Path, Source], independent: bool) -> list[str]:
-    """Loose images may be frames of one video, so they make no groups unless the user says that they are independent."""
+    """Loose images may be frames of one video, so they make no groups unless said to be independent."""
     if independent:
         return [str(frame.path) for frame in frames]
     return [sources[frame.path].group or (origin(frame).stem if frame.in_stack else "") for frame in frames]

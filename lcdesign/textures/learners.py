@@ -54,10 +54,13 @@ def fit_boosted(tiles: Tiles, seed: int) -> Any:
     from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
     options = {
-        "n_estimators": 250, "max_depth": 4, "max_features": "sqrt", "random_state": seed,
+        "n_estimators": 250,
+        "max_depth": 4,
+        "max_features": "sqrt",
+        "random_state": seed,
         "min_samples_leaf": min(10, 1 + len(tiles.y) // 50),
         "subsample": min(0.7 if len(tiles.y) > 20 else 1.0, _ROWS_PER_TREE / len(tiles.y)),
-    }  # fmt: skip
+    }
     if not tiles.n_classes:
         return Trees.from_boosting(GradientBoostingRegressor(**options).fit(tiles.rows, tiles.y), tiles.rows)
     if len(set(tiles.y)) < tiles.n_classes:  # a fold that lacks a class; neighbours need no such care

@@ -75,6 +75,7 @@ def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: lis
     rows = np.array([np.full((len(model.labels) or 1) + 1, np.nan) if row is None else row for row in found])
     values, novelty = rows[:, :-1], rows[:, -1]
     name = model.card["target"]
+    columns: dict[str, Any]
     if model.labels:
         columns = {"label": [None if row is None else model.labels[row[:-1].argmax()] for row in found]}
         columns |= {f"p_{label}": chance.round(3) for label, chance in zip(model.labels, values.T)}

@@ -56,7 +56,7 @@ class Thermometer:
     def __post_init__(self) -> None:
         rates = [rate for rate in (self.rate, self.rate_per_minute) if rate is not None]
         if len(rates) != (self.start is not None) or (
-            rates and (self.table is not None or not np.isfinite([*rates, self.start]).all())
+            rates and (self.table is not None or not np.isfinite([*rates, self.start or 0]).all())
         ):
             raise InputError("give either --temperatures, or --start with one of --rate and --rate-per-minute")
         if 0 in rates or (self.interval is not None and not self.interval > 0):

@@ -48,7 +48,7 @@ def texture_train(
     crop: Any = None,
     tile: int | None = None,
     labelling: Labelling | None = None,
-    network: cnn.Training | None = None,
+    network: cnn.CnnTraining | None = None,
     seed: int = 0,
     workers: Workers = LOCAL,
     watch: Watch = unwatched,
@@ -59,7 +59,7 @@ def texture_train(
     method, labelling, network = (
         choose({"cnn": "sequential"}.get(method, method), METHODS, "method"),
         labelling or Labelling(),
-        network or cnn.Training(),
+        network or cnn.CnnTraining(),
     )
     kind = choose(features or ("patterns" if method == "knn" else "multiscale"), featuriser.KINDS, "kind of feature")
     task = task and choose(task, ("class", "number"), "task")
@@ -83,14 +83,21 @@ def texture_train(
     familiar, novelty = _familiar(tiles, seed)
     card = {
         "data": Path(data).name if isinstance(data, str | Path) else "files given in Python",
-        "target": labelling.target or ("label" if labels else "value"), "method": method, "seed": seed, "frames": len(y),
-        "labels_are_phases": bool(labels) and all(map(is_phase_name, labels)), "versions": library_versions("pillow"),
-        "validation": [], "confusion": [], "notes": examples.notes, **outcome.curves,
-    }  # fmt: skip
+        "target": labelling.target or ("label" if labels else "value"),
+        "method": method,
+        "seed": seed,
+        "frames": len(y),
+        "labels_are_phases": bool(labels) and all(map(is_phase_name, labels)),
+        "versions": library_versions("pillow"),
+        "validation": [],
+        "confusion": [],
+        "notes": examples.notes,
+        **outcome.curves,
+    }
     conformal = None
     if outcome.held_out is None:
         card["notes"].append(
-            "Not validated: that needs two or more videos, samples or compounds, in folders DIR/<class>/<group>/ or a "
+            "Not validated, so there is no report: that needs two or more videos, samples or compounds, in folders DIR/<class>/<group>/ or a "
             "group column. If every image is a separate sample, add --independent."
         )
     else:
@@ -166,7 +173,7 @@ def split_three_ways(tiles: Tiles, seed: int) -> tuple[np.ndarray, np.ndarray, n
 
 
 def _fit_cnn(
-    method: str, examples: Examples, tiles: Tiles, has_groups: bool, options: cnn.Training, seed: int, watch: Watch
+    method: str, examples: Examples, tiles: Tiles, has_groups: bool, options: cnn.CnnTraining, seed: int, watch: Watch
 ) -> Outcome:
     if not has_groups or tiles.groups.max() < 2:
         raise InputError(
@@ -186,7 +193,7 @@ def _fit_cnn(
     held_out[test] = best.predict_tiles(pixels[test])
     spread = f"{1 - np.mean(tested):.3f} accuracy" if tiles.n_classes else f"{np.mean(tested):.3g} MAE"
     examples.notes.append(
-        f"Over {options.runs} runs, test tiles score {spread} ± {np.std(tested):.3g}; the run best on validation is kept."
+        f"Over {options.runs} runs, test tiles score {spread} ± {np.std(tested):.3g}; the best on validation is kept."
     )
     return Outcome(best, held_out, [(train, test)], {"learning_curves": list(curves), "test_errors": tested})
 

@@ -52,12 +52,18 @@ class Analysis:
         way, vote = -1 if self.run.direction == "cooling" else 1, self.temperature_at(paper_vote(self.metrics).position)
         return [
             (
-                self.run.name, self.run.direction, self.temperature_at(c.position),
-                span(c.position - c.uncertainty, c.position + c.uncertainty) / 2, span(c.first, c.last),
-                round(c.sharpness, 2), round(c.size, 1), vote, *(name(c.first), name(c.last))[::way],
+                self.run.name,
+                self.run.direction,
+                self.temperature_at(c.position),
+                span(c.position - c.uncertainty, c.position + c.uncertainty) / 2,
+                span(c.first, c.last),
+                round(c.sharpness, 2),
+                round(c.size, 1),
+                vote,
+                *(name(c.first), name(c.last))[::way],
             )
             for c in self.changes[::way]
-        ]  # fmt: skip
+        ]
 
 
 def texture_transitions(

@@ -9,7 +9,7 @@ from lcdesign.learn.estimators.base import FrozenClassifier
 from lcdesign.learn.estimators.genetic import Search
 from lcdesign.learn.features import Features
 from lcdesign.learn.predictors import Prototypes
-from lcdesign.learn.validation import grouped_splits
+from lcdesign.learn.validation import balanced, grouped_splits
 
 SIZES = (4, 6, 8, 10, 12)  # a hexagonal torus closes only with an even side
 EPOCHS = (50, 100, 150, 200, 250, 300, 350, 400, 500)
@@ -98,7 +98,9 @@ class _Kohonen(FrozenClassifier):
         def fitness(design: tuple[int, int], fold: int) -> float:
             train, test = splits[fold]
             right = self._map(X[train], y[train], *design).predict(Features(X)).argmax(axis=1) == y
-            return right[test].mean() * (1 - abs(right[test].mean() - right[train].mean()))
+            # Plain accuracy would reward a tiny map that always gives the commoner class.
+            checked, trained = (np.average(right[rows], weights=balanced(y[rows])) for rows in (test, train))
+            return checked * (1 - abs(checked - trained))
 
         def design(genes: np.ndarray) -> tuple[int, int]:
             size, length = (round(gene * (len(options) - 1)) for gene, options in zip(genes, (sizes, epochs)))

@@ -1,0 +1,76 @@
+"""Every command that the manual or a `--help` shows must run."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+import typer
+from conftest import DATA, ROOT, cli
+from typer.testing import CliRunner
+
+from lcdesign.cli import build_app
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def commands(group, path=()):
+    yield path, group
+    for name, command in getattr(group, "commands", {}).items():
+        yield from commands(command, (*path, name))
+
+
+COMMANDS = dict(commands(typer.main.get_command(build_app())))
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    shutil.copytree(DATA, tmp_path / "data")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def run(line):
+    """In this process, so that the libraries are imported once."""
+    result = CliRunner().invoke(build_app(), shlex.split(line)[1:], catch_exceptions=False)
+    assert result.exit_code == 0 and result.output, (line, result.output)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh") or blocks(p, "python")], ids=lambda p: p.name)
+def test_the_manuals_examples(page, folder):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        run(line)
+    for code in blocks(page, "python"):
+        subprocess.run([sys.executable, "-c", code], check=True)
+    assert all(path.stat().st_size for path in folder.iterdir() if path.is_file())
+
+
+def test_the_readme_shows_real_output():
+    (shown,) = blocks(ROOT / "README.md", "console")
+    for line, *output in (part.strip().splitlines() for part in shown.split("$ ")[1:]):
+        assert cli(*shlex.split(line)[1:], cwd=ROOT).out.strip().splitlines() == output
+
+
+@pytest.mark.parametrize("path", COMMANDS, ids=" ".join)
+def test_each_help_has_an_example_that_runs(path, folder, request):
+    examples = re.findall(r"^  (lcdesign .*)", COMMANDS[path].epilog, re.MULTILINE)
+    assert examples and all(word in examples[-1] for word in path)
+    if path == ("data", "get"):  # the same, without the network
+        request.getfixturevalue("public_data")
+        examples = [f"{examples[0]} --from {shlex.quote(str(request.getfixturevalue('shared')))}"]
+    if path == ("data", "refit"):
+        request.getfixturevalue("public_data")
+    for line in examples:
+        run(line)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
