@@ -57,7 +57,10 @@ def swatch_table() -> np.ndarray:
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        import colour as colour_science
+        try:
+            import colour as colour_science
+        except ImportError as error:
+            raise InputError("this refit needs colour-science, which exists for Python 3.11 to 3.14 only") from error
 
     nm = np.arange(360, 781)
     observer = colour_science.MSDS_CMFS["CIE 1931 2 Degree Standard Observer"][nm]
