@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -146,9 +147,12 @@ def _local_pool(function: Callable[[Any], Any], jobs: int | None) -> Iterator[_P
         executor.shutdown(kill_workers=True)
 
 
+_unpickled = lru_cache(maxsize=2)(pickle.loads)
+
+
 def _call_pickled(function: bytes, chunk: Any) -> Any:
     with one_thread():
-        return pickle.loads(function)(chunk)
+        return _unpickled(function)(chunk)
 
 
 @contextmanager
@@ -189,5 +193,10 @@ class _Checkpoints:
     @staticmethod
     def save(path: Path, result: Any) -> None:
         draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(pickle.dumps(result))
-        draft.replace(path)
+        try:
+            draft.write_bytes(pickle.dumps(result))
+            draft.replace(path)
+        except OSError as error:
+            raise InputError(f"cannot keep checkpoints in {path.parent}: {error.strerror}") from error
+        finally:
+            draft.unlink(missing_ok=True)

@@ -20,6 +20,7 @@ from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.kernels import Pairs, squared_distances
 from lcdesign.learn.predictors import Softmax, Trees
 from lcdesign.learn.validation import class_scores, grouped_splits, out_of_fold
+from lcdesign.screening.targets import Recipe
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(150, 6))
@@ -80,8 +81,6 @@ def test_selectors_find_the_columns_that_matter():
 
 
 def test_the_genetic_pipeline_scores_at_chance_on_shuffled_labels():
-    from lcdesign.screening.training import Recipe
-
     rng = np.random.default_rng(2)
     noise, labels, groups = Features(rng.normal(size=(120, 150))), rng.permutation(120) % 2, np.arange(120)
     recipe = Recipe("pnn", "ga", [], 0)
@@ -108,8 +107,10 @@ def test_gaussian_process_equals_scikit_learn():
     mean, deviation = theirs.fit(fit.references.dense, Y).predict(
         fit.standardised(Features(X + 0.2)).dense, return_std=True
     )
-    ours = fit.predict_with_deviation(Features(X + 0.2))
-    assert ours[0] == pytest.approx(mean) and ours[1] ** 2 == pytest.approx(deviation**2 + fit.noise[0] * Y.var())
+    ours = fit.with_deviations().predict_with_deviation(Features(X + 0.2))
+    assert ours[0] == pytest.approx(mean) and ours[1] ** 2 == pytest.approx(
+        deviation**2 + fit.noise[0] * Y.var(), rel=1e-4
+    )
 
 
 def test_evidence_gradient():

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -72,6 +73,14 @@ class Source:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("LCDESIGN_CACHE") or platformdirs.user_cache_dir("lcdesign"))
+
+
+def writable_cache(name: str) -> Path | None:
+    """A private folder in the cache, or None where the cache is read-only."""
+    folder = cache_folder() / name
+    with suppress(OSError):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder if folder.is_dir() and os.access(folder, os.W_OK) else None
 
 
 @cache

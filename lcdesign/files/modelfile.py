@@ -30,9 +30,15 @@ def stored(kind: str) -> Callable[[type[T]], type[T]]:
 
     def register(cls: type[T]) -> type[T]:
         _KINDS[kind], _NAMES[cls] = cls, kind
+        cls.__getstate__ = _fields_of  # type: ignore[method-assign, assignment]
         return cls
 
     return register
+
+
+def _fields_of(value: Any) -> dict[str, Any]:
+    """Leaves out cached values, which would bloat what is sent to workers and change a checkpoint's name."""
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
 class Saveable:
@@ -118,7 +124,7 @@ def _read(path: Path, cls: type[T]) -> T:
 
 def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
     if type(value) in _NAMES:
-        fields = {field.name: _encode(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
+        fields = {name: _encode(item, arrays) for name, item in _fields_of(value).items()}
         return {"$kind": _NAMES[type(value)], "fields": fields}
     if isinstance(value, np.ndarray):
         arrays.append(value)

@@ -1,6 +1,7 @@
 """The one table writer: streams DataFrames to csv, tsv, json or xlsx."""
 
 import csv
+import io
 import json
 import math
 from collections.abc import Iterable, Iterator
@@ -14,7 +15,6 @@ from lcdesign.files.atomic import replacing
 from lcdesign.files.numbers import is_number
 from lcdesign.files.tables import unique_names
 
-FORMATS = ("csv", "tsv", "json", "xlsx")
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -118,4 +118,6 @@ def _write_workbook(frames: Iterable[pd.DataFrame], path: Path) -> None:
             for row in rows_of(frame) if index else [list(frame.columns), *rows_of(frame)]:
                 sheet.append([as_text(cell) if isinstance(cell, str) else cell for cell in row])
     finally:
-        book.save(path)  # also the only way to close the sheet's scratch file; a failed draft is discarded
+        packed = io.BytesIO()  # a zip that meets a full disk cannot be closed quietly
+        book.save(packed)  # also the only way to remove the sheet's scratch file
+    path.write_bytes(packed.getbuffer())

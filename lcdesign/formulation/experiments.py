@@ -11,7 +11,7 @@ from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import Table, find_column, name_key, read_table, require_column, without_unit
 from lcdesign.formulation.blends import MAX_COMPONENTS, find_components, normalised
 
-MAX_ROWS = 20_000
+MAX_ROWS = 5000
 _NO_PEAK = ("nopeak", "colourless", "colorless", "outofrange", "nocolour", "nocolor")
 _RESPONSE_NAMES = ("wavelength_nm", "wavelength", "peak", "response", "y")
 

@@ -9,6 +9,11 @@ import numpy as np
 from lcdesign.files.modelfile import stored
 
 
+def thinned(count: int, most: int) -> np.ndarray:
+    """The indices of all `count` rows, or of a fixed random sample of `most`, in order."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])
+
+
 @stored("counts")
 @dataclass(frozen=True)
 class Counts:

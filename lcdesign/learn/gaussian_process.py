@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
 
-from lcdesign.learn.features import Features
+from lcdesign.learn.features import Features, thinned
 from lcdesign.learn.kernels import KernelPredictor, Pairs, Term, squared_distances
 
 # Cost grows with the cube of the rows, so larger sets are sampled.
@@ -29,8 +29,7 @@ def fit_gaussian_process(
     iterations: int = 25,
 ) -> KernelPredictor:
     """`noise` and the terms' variances are shares of the variance of `values`. A weight divides a row's noise."""
-    order = np.random.default_rng(0).permutation(len(values))
-    kept = np.sort(order[:MAX_REFERENCES])
+    kept = thinned(len(values), MAX_REFERENCES)
     features, values = features.take(kept), values[kept]
     weights = np.ones(len(values)) if weights is None else weights[kept]
     dense = np.ma.masked_invalid(features.dense)
@@ -42,7 +41,7 @@ def fit_gaussian_process(
     )
     rows, targets = draft.standardised(features), (values - offset) / unit
     if iterations:
-        some = np.sort(np.random.default_rng(0).permutation(len(values))[:_MAX_TUNING_ROWS])
+        some = thinned(len(values), _MAX_TUNING_ROWS)
         terms, noise = _Evidence(rows.take(some), targets[some], terms, noise, weights[some]).maximise(iterations)
     draft = replace(draft, references=rows, terms=terms, noise=noise / weights + _LEAST_NOISE)
     return replace(draft, weights=np.linalg.solve(draft.kernel(rows, rows) + np.diag(draft.noise), targets))

@@ -1,7 +1,7 @@
 """Kernels, and the frozen predictor of a Gaussian process."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -79,6 +79,7 @@ class KernelPredictor:
     weights: np.ndarray
     offset: float
     unit: float
+    whitening: np.ndarray | None = None  # needed for deviations; stored, as working it out would slow every start
 
     def standardised(self, features: Features) -> Features:
         # Beyond a few standard deviations a linear term has nothing to go on, so it levels off.
@@ -92,10 +93,14 @@ class KernelPredictor:
             total += term.between(pairs)
         return total
 
+    def with_deviations(self) -> "KernelPredictor":
+        covariance = self.kernel(self.references, self.references) + np.diag(self.noise)
+        return replace(self, whitening=np.triu(np.linalg.inv(np.linalg.cholesky(covariance)).T).astype(np.float32))
+
     @cached_property
     def _whitening(self) -> np.ndarray:
-        covariance = self.kernel(self.references, self.references) + np.diag(self.noise)
-        return np.linalg.inv(np.linalg.cholesky(covariance)).T
+        assert self.whitening is not None
+        return self.whitening.astype(float)
 
     def predict(self, features: Features) -> np.ndarray:
         return self.offset + self.unit * (self.kernel(self.standardised(features), self.references) @ self.weights)

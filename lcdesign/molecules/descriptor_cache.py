@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from lcdesign.files.downloads import cache_folder
+from lcdesign.files.downloads import writable_cache
 
 
 class DescriptorCache:
@@ -16,11 +16,10 @@ class DescriptorCache:
     def __init__(self, versions: str, enabled: bool) -> None:
         self._versions = versions
         self._connection = sqlite3.connect(":memory:")
-        with suppress(OSError, sqlite3.Error):
-            if enabled:
-                folder = cache_folder() / "descriptors"
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                self._connection = sqlite3.connect(folder / "values.sqlite", timeout=30)
+        with suppress(sqlite3.Error):
+            if enabled and (folder := writable_cache("descriptors")):
+                self._connection, unused = sqlite3.connect(folder / "values.sqlite", timeout=30), self._connection
+                unused.close()
                 self._connection.execute("PRAGMA synchronous = NORMAL")
                 self._connection.execute(
                     "CREATE TABLE IF NOT EXISTS found (structure, family, value, PRIMARY KEY (structure, family))"

@@ -11,7 +11,6 @@ from functools import lru_cache
 # Van der Waals volumes relative to a methyl group, to the precision that steric reasoning needs.
 _BULK = {"F": 0.4, "Cl": 0.9, "Br": 1.1, "I": 1.5, "O": 0.6, "N": 0.7, "S": 1.1, "Si": 1.4}
 _ATOM = re.compile(r"(\[[^\]]+\]|Cl|Br|[A-Z])[=#/]*")
-CARBONYL = "C=(O=)"
 
 _NAMED = {
     "": "hydrogen", "C": "methyl", "F": "fluoro", "Cl": "halogen", "Br": "halogen", "I": "halogen",

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError, choose
-from lcdesign.files.downloads import cache_folder
+from lcdesign.files.downloads import writable_cache
 from lcdesign.learn.features import Features
 from lcdesign.learn.predictors import Projected
 from lcdesign.learn.validation import Split, class_scores, group_codes, grouped_splits
@@ -20,7 +20,8 @@ from lcdesign.screening import database, labels, paper_methods
 from lcdesign.screening.descriptor_table import describe_all
 from lcdesign.screening.featuriser import quick_featuriser
 from lcdesign.screening.model import shape_codes
-from lcdesign.screening.training import Recipe, Rows, fit_class_target, too_little
+from lcdesign.screening.targets import Recipe, Rows, fit_class_target
+from lcdesign.screening.training import too_little
 
 # The paper's eight descriptor sets: its name for each, the pool, and the selection.
 SETS = {
@@ -104,7 +105,7 @@ def run_comparison(
         for index, (train, test) in enumerate(splits[protocol])
     ]
     splits[""] = [(everything, everything)] * describe
-    resuming = replace(workers, checkpoint=workers.checkpoint or cache_folder() / "comparisons")
+    resuming = replace(workers, checkpoint=workers.checkpoint or writable_cache("comparisons"))
     fitted: dict[str, Any] = {}
     for kind, featuriser in featurisers.items():
         described = describe_all(featuriser, molecules, np.zeros((len(truth), 0)), replace(workers, checkpoint=None))

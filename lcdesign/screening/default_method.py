@@ -47,7 +47,7 @@ def fit_number(features: Features, values: np.ndarray, series: np.ndarray, names
         loss="huber", n_estimators=200, learning_rate=0.06, random_state=seed, **_BOOSTING
     )
     trees = [Trees.from_boosting(boosted.fit(rows, values, weights), rows), _forest(rows, values, weights, seed)]
-    process = fit_gaussian_process(features, values, _kernel_terms(names), noise=0.02)
+    process = fit_gaussian_process(features, values, _kernel_terms(names), noise=0.02).with_deviations()
     return Hedged(process, Projected(scaling, Sum(trees, [0.6, 0.4])), most_deferred=0.7, half_at=0.6)
 
 

@@ -7,13 +7,14 @@ from typing import Self
 import numpy as np
 
 from lcdesign.files.modelfile import stored
-from lcdesign.learn.features import Features
+from lcdesign.learn.features import Features, thinned
 from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.anatomy import Anatomy, is_five_ring_bent_core
 from lcdesign.molecules.standard import Molecule
 from lcdesign.screening.featuriser import WHOLE, Described
 
 _LEAST_SIMILARITY = 0.45
+MAX_COMPARED = 4000  # training molecules that each new one is compared with
 
 
 def _elements(molecule: Molecule) -> set[str]:
@@ -41,7 +42,7 @@ class Domain:
         molecules = [described.molecules[row] for row in rows]
         anatomies = [described.anatomies[row] for row in rows]
         return cls(
-            fingerprints(described.features.take(rows)),
+            fingerprints(described.features.take(rows[thinned(len(rows), MAX_COMPARED)])),
             sorted({"C", "H", "N", "O"}.union(*map(_elements, molecules))),
             sorted({anatomy.shape for anatomy in anatomies}),
             sorted(set().union(*map(_links_on_saturated_rings, molecules, anatomies))),
@@ -58,7 +59,7 @@ class Domain:
             return "several parts (a salt, complex or mixture); the model knows single molecules"
         if unseen := _elements(molecule).difference(self.elements):
             return f"no training molecule contains {', '.join(sorted(unseen))}"
-        if "[" in molecule.key and _is_ion_or_radical(molecule):
+        if "[" in molecule.key.replace("[N+](=O)[O-]", "") and _is_ion_or_radical(molecule):
             return "an ion or radical; the model knows neutral molecules"
         if molecule.cis_atoms:
             return "a cis ring bends the core; the prediction is for the trans isomer"

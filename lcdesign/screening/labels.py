@@ -16,7 +16,7 @@ from lcdesign.molecules.standard import Molecule, Unreadable, standardise
 from lcdesign.screening.database import CONFLICT_C, database_rows
 from lcdesign.screening.model import CLEARING, MELTING
 
-MAX_ROWS = 50_000
+MAX_ROWS = 20_000
 PRESUMED = -1.0  # a class label: taken to be negative, never measured
 _CLASS_WORDS = (
     dict.fromkeys(("yes", "y", "true", "lc", "mesogen", "mesogenic"), 1.0)
@@ -154,9 +154,11 @@ def database_target(name: str, is_class: bool) -> str | None:
     return CLEARING if key.startswith(("clear", "tclear")) or key in ("cp", "cpc", "tc", "tcc", "tni", "tiso") else None
 
 
-def with_database(own: Labelled) -> Labelled:
+def with_database(own: Labelled, with_presumed: bool = True) -> Labelled:
     """Add the public rows. Where both have a value for a structure, the user's stands."""
-    public = read_labelled(database_rows(), ["lc", MELTING, CLEARING], [], None)
+    rows = database_rows()
+    rows = rows if with_presumed and own.classes else rows[rows["lc"] != "presumed"]
+    public = read_labelled(rows, ["lc", MELTING, CLEARING], [], None)
     matches = {name: database_target(name, name in own.classes) for name in own.classes | own.numbers}
     if not any(matches.values()):
         raise InputError("the database has lc, melting_c and clearing_c; name a target so to add its rows")

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from lcdesign.learn.features import Features
+from lcdesign.learn.features import Features, thinned
 from lcdesign.learn.predictors import Prototypes, Softmax, Trees
 from lcdesign.learn.validation import balanced, grouped_splits, out_of_fold
 
 NEIGHBOURS = (1, 2, 3, 5, 7, 10, 15, 25, 50)
 _ROWS_PER_TREE = 2000
+_MOST_FOR_TUNING = 10_000  # the search grows with the square of this
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Tiles:
 
 def error_by_k(tiles: Tiles, seed: int) -> dict[int, float]:
     """With whole groups held out; one search for neighbours serves every k."""
+    tiles = tiles.take(thinned(len(tiles.y), _MOST_FOR_TUNING))
     splits = grouped_splits(tiles.groups, 5, seed, tiles.y if tiles.n_classes else None)
     options = [k for k in NEIGHBOURS if k <= min(len(train) for train, _ in splits)]
     outputs = tiles.outputs

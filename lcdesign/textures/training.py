@@ -11,6 +11,7 @@ from lcdesign.errors import InputError, choose, import_extra
 from lcdesign.files.atomic import check_output
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.numbers import is_number, to_number
+from lcdesign.learn.features import thinned
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Prototypes
 from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
@@ -97,8 +98,8 @@ def texture_train(
     conformal = None
     if outcome.held_out is None:
         card["notes"].append(
-            "Not validated, so there is no report: that needs two or more videos, samples or compounds, in folders DIR/<class>/<group>/ or a "
-            "group column. If every image is a separate sample, add --independent."
+            "Not validated, so there is no report: that needs two or more videos, samples or compounds, as folders "
+            "DIR/<class>/<group>/ or a group column. If every image is a separate sample, add --independent."
         )
     else:
         tested = np.sort(np.concatenate([test for _, test in outcome.splits]))
@@ -230,7 +231,7 @@ def _familiar(tiles: Tiles, seed: int) -> tuple[Familiar, np.ndarray]:
     rows = scaling.apply(tiles.rows)
 
     def examples(index: np.ndarray) -> Prototypes:
-        kept = rows[index[:: -(-len(index) // _FAMILIAR_EXAMPLES)]].astype(np.float32)
+        kept = rows[index[thinned(len(index), _FAMILIAR_EXAMPLES)]].astype(np.float32)
         return Prototypes(kept, np.zeros(len(kept)))
 
     distances = out_of_fold(
