@@ -35,6 +35,8 @@ def test_intervals_widen_away_from_the_data():
         (r"CCCCc1ccc(/N=C\c2ccc(OC)cc2)cc1", "Z double bond"),
         (r"CC/C=C\CCCCOc1cnc(-c2ccc(CCCCCCC)cc2)nc1", ""),
         ("CCCCCc1ccc(-c2ccc([Sn](C)(C)C)cc2)cc1", "Sn"),
+        ("CCCCCCCCOc1ccc(Cc2ccc(OCCCCCCCC)cc2)cc1", "unlike"),
+        ("CCCCCCCCOc1ccc(C(=O)Oc2cccc(OC(=O)c3ccc(OCCCCCCCC)cc3)c2)cc1", "shorter or more bent"),
     ],
 )
 def test_domain(smiles, reason):

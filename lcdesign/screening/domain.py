@@ -13,7 +13,8 @@ from lcdesign.molecules.anatomy import Anatomy, is_five_ring_bent_core
 from lcdesign.molecules.standard import Molecule
 from lcdesign.screening.featuriser import WHOLE, Described
 
-_LEAST_SIMILARITY = 0.45
+UNLIKE = "unlike every training molecule"
+_LEAST_SIMILARITY, _LEAST_SIMILARITY_WITHOUT_SHAPE = 0.45, 0.8
 MAX_COMPARED = 4000  # training molecules that each new one is compared with
 
 
@@ -32,7 +33,7 @@ def fingerprints(features: Features) -> Features:
 class Domain:
     references: Features
     elements: list[str]
-    shapes: list[str]
+    weakest_cores: dict[str, float]  # for each shape, the least `order_core`
     links_on_saturated_rings: list[str]
     five_ring_only: bool
     least_similarity: float
@@ -41,10 +42,11 @@ class Domain:
     def of(cls, described: Described, rows: np.ndarray) -> Self:
         molecules = [described.molecules[row] for row in rows]
         anatomies = [described.anatomies[row] for row in rows]
+        shapes = np.array([anatomy.shape for anatomy in anatomies])
         return cls(
             fingerprints(described.features.take(rows[thinned(len(rows), MAX_COMPARED)])),
             sorted({"C", "H", "N", "O"}.union(*map(_elements, molecules))),
-            sorted({anatomy.shape for anatomy in anatomies}),
+            {str(shape): float(described.core_orders[rows][shapes == shape].min()) for shape in np.unique(shapes)},
             sorted(set().union(*map(_links_on_saturated_rings, molecules, anatomies))),
             all(map(is_five_ring_bent_core, molecules, anatomies)),
             _LEAST_SIMILARITY,
@@ -53,7 +55,7 @@ class Domain:
     def similarity(self, features: Features) -> np.ndarray:
         return Pairs(features, self.references).min_max(WHOLE).max(axis=1).astype(float)
 
-    def objection(self, molecule: Molecule, anatomy: Anatomy, similarity: float) -> str:
+    def objection(self, molecule: Molecule, anatomy: Anatomy, core_order: float, similarity: float) -> str:
         """Why a molecule is out of the domain, or nothing."""
         if "." in molecule.key:
             return "several parts (a salt, complex or mixture); the model knows single molecules"
@@ -69,9 +71,14 @@ class Domain:
             return f"no training molecule has an {min(unseen)} link on a saturated ring"
         if self.five_ring_only and not is_five_ring_bent_core(molecule, anatomy):
             return "the model knows only five-ring bent-cores"
-        if anatomy.shape not in self.shapes:
+        if similarity < (_LEAST_SIMILARITY_WITHOUT_SHAPE if anatomy.shape == "other" else self.least_similarity):
+            return UNLIKE
+        if anatomy.shape not in self.weakest_cores:
             return f"no training molecule has the shape {anatomy.shape}"
-        return "unlike every training molecule" if similarity < self.least_similarity else ""
+        # Long chains make any two molecules look alike, so the core is judged by itself.
+        if core_order < self.weakest_cores[anatomy.shape] - 0.1:
+            return f"the core is shorter or more bent than that of any {anatomy.shape} in training"
+        return ""
 
 
 def _links_on_saturated_rings(molecule: Molecule, anatomy: Anatomy) -> set[str]:

@@ -22,6 +22,7 @@ class Described:
     molecules: Sequence[Molecule]
     anatomies: list[Anatomy]
     features: Features
+    core_orders: np.ndarray  # the descriptor `order_core`, whether or not the model reads it
 
 
 @stored("molecule featuriser")
@@ -59,7 +60,8 @@ class Featuriser:
         if self.own_columns:
             dense[:, len(self.descriptors) :] = own
         counts = circular_counts(molecules, [anatomy.scaffold for anatomy in anatomies], self.radius)
-        return Described(molecules, anatomies, Features(dense, counts | {"parts": word_counts(words)}))
+        features = Features(dense, counts | {"parts": word_counts(words)})
+        return Described(molecules, anatomies, features, np.array([row[_QUICK["order_core"]] for row in values]))
 
 
 def quick_featuriser() -> Featuriser:

@@ -14,7 +14,7 @@ from lcdesign.learn.kernels import Hedged, Pairs
 from lcdesign.learn.predictors import sigmoid
 from lcdesign.molecules.anatomy import SHAPES
 from lcdesign.molecules.standard import require_molecule
-from lcdesign.screening.domain import Domain
+from lcdesign.screening.domain import UNLIKE, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
 
 MELTING, CLEARING = "melting_c", "clearing_c"
@@ -149,14 +149,12 @@ class MoleculeModel(Saveable):
             if name != MELTING or CLEARING not in self.numbers:  # melting is hard to predict everywhere
                 vague |= half_width > number.useless_half_width
         columns |= self.monotropic_chance(columns)
-        reasons = [
-            "nothing like a mesogen"
-            if no_mesogen and (not objection or "unlike" in objection)
-            else objection or ("the interval is wider than guessing" if too_wide else "")
-            for objection, no_mesogen, too_wide in zip(
-                map(self.domain.objection, described.molecules, described.anatomies, similarity), unlike, vague
-            )
-        ]
+        reasons = []
+        facts = (described.molecules, described.anatomies, described.core_orders, similarity)
+        for objection, no_mesogen, too_wide in zip(map(self.domain.objection, *facts), unlike, vague):
+            if no_mesogen and objection in ("", UNLIKE):
+                objection = "nothing like a mesogen"
+            reasons.append(objection or "the interval is wider than guessing" * bool(too_wide))
         return columns | {
             "shape": [anatomy.shape for anatomy in described.anatomies],
             "similarity": similarity.round(3),
