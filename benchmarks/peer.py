@@ -20,13 +20,18 @@ class Classifier:
     """A mesogen if either voter says so."""
 
     def __init__(self, bits: np.ndarray, truth: pd.Series) -> None:
-        self.rows, self.gamma = bits, 1 / (bits.shape[1] * bits.var())
+        self.rows, self.truth, self.gamma = bits, truth, 1 / (bits.shape[1] * bits.var())
         # The same SVC as kernel="rbf", many times quicker to fit and to ask.
         self.svc = SVC(kernel="precomputed", class_weight="balanced").fit(rbf_kernel(bits, gamma=self.gamma), truth)
         self.boosted = XGBClassifier(n_jobs=1).fit(bits, truth)
 
+    def use_libsvm_kernel(self) -> None:
+        """As the recipe has it, for timing."""
+        self.svc = SVC(gamma=self.gamma, class_weight="balanced").fit(self.rows, self.truth)
+
     def predict(self, bits: np.ndarray) -> np.ndarray:
-        return self.svc.predict(rbf_kernel(bits, self.rows, gamma=self.gamma)) + self.boosted.predict(bits) > 0
+        inputs = rbf_kernel(bits, self.rows, gamma=self.gamma) if self.svc.kernel == "precomputed" else bits
+        return self.svc.predict(inputs) + self.boosted.predict(bits) > 0
 
 
 def fit_classifier(table: pd.DataFrame) -> Classifier:

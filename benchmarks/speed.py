@@ -301,7 +301,15 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
     )
     peer = Peer(load_database().table)
     with one_thread():
-        yield "the same; the peer without its two networks", "≤ 0.5", alone, seconds(partial(peer.predict, smiles))
+        yield (
+            "the same; the peer, its SVC as one matrix product",
+            "≤ 0.5",
+            alone,
+            seconds(partial(peer.predict, smiles)),
+        )
+        peer.classifier.use_libsvm_kernel()
+        plain = 10 * seconds(partial(peer.predict, smiles[::10]))
+    yield "the same; the peer with scikit-learn's own RBF SVC (a tenth of the molecules × 10)", "≤ 0.5", alone, plain
     yield (
         "the same on two cores; on one",
         "≤ 0.59",

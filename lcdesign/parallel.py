@@ -1,5 +1,6 @@
 """One ordered, bounded map over chunks: local or on Dask, with optional checkpoints."""
 
+import gc
 import hashlib
 import os
 import pickle
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,11 +51,20 @@ def unwatched(results: Iterator[T], total: int | None) -> Iterator[T]:
     return results
 
 
+def _done(result: R) -> Future[R]:
+    future: Future[R] = Future()
+    future.set_result(result)
+    return future
+
+
 @dataclass(frozen=True)
 class _Pool:
     submit: Callable[[Any], Any]
     slots: int
-    works_too: bool
+    wants_help: Callable[[int], bool]  # given how many chunks are out: should this process take the next?
+
+
+_ALONE = _Pool(_done, 0, lambda _: True)
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
@@ -83,14 +93,13 @@ def map_chunks(function: Callable[[T], R], chunks: Iterable[T], workers: Workers
         elif len(head) > 1 and workers.jobs != 1:
             pool = stack.enter_context(_local_pool(function, workers.jobs))
         else:
-            pool = _Pool(function, 0, works_too=True)
+            pool = _ALONE
         for chunk in chain(head, stream):
             path = checkpoints.path(chunk) if checkpoints else None
             if path and path.exists():
                 future = _done(pickle.loads(path.read_bytes()))
-            elif pool.works_too and sum(not f.done() for f, _ in pending) >= pool.slots:
-                with one_thread():
-                    future = _done(function(chunk))
+            elif pool.wants_help(sum(not f.done() for f, _ in pending)):
+                future = _done(_call(function, chunk))
             else:
                 future = pool.submit(chunk)
             pending.append((future, path))
@@ -105,10 +114,16 @@ def one_thread() -> AbstractContextManager[Any]:
     return threadpool_limits(1)
 
 
-def _done(result: R) -> Future[R]:
-    future: Future[R] = Future()
-    future.set_result(result)
-    return future
+def _call(function: Callable[[T], R], chunk: T) -> R:
+    """A chunk makes many objects and few cycles, so the collector waits until it is over."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        with one_thread():
+            return function(chunk)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _install(function: bytes) -> None:
@@ -126,7 +141,7 @@ def _install(function: bytes) -> None:
 
 
 def _call_installed(chunk: Any) -> Any:
-    return _installed(chunk)
+    return _call(_installed, chunk)
 
 
 @contextmanager
@@ -136,11 +151,14 @@ def _local_pool(function: Callable[[Any], Any], jobs: int | None) -> Iterator[_P
 
     others = min(jobs or sys.maxsize, cpu_count()) - 1
     if not others:
-        yield _Pool(function, 0, works_too=True)
+        yield _ALONE
         return
     executor = ProcessPoolExecutor(others, initializer=_install, initargs=(pickle.dumps(function),), env=_ONE_THREAD)
     try:
-        yield _Pool(lambda chunk: executor.submit(_call_installed, chunk), 2 * others, works_too=True)
+        started = executor.submit(int)  # a short job is over before any worker has started
+        yield _Pool(
+            partial(executor.submit, _call_installed), 2 * others, lambda out: out >= 2 * others or not started.done()
+        )
     except BrokenExecutor as error:
         raise InputError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
     finally:
@@ -151,8 +169,7 @@ _unpickled = lru_cache(maxsize=2)(pickle.loads)
 
 
 def _call_pickled(function: bytes, chunk: Any) -> Any:
-    with one_thread():
-        return _unpickled(function)(chunk)
+    return _call(_unpickled(function), chunk)
 
 
 @contextmanager
@@ -168,7 +185,7 @@ def _dask_pool(function: Callable[[Any], Any], address: str) -> Iterator[_Pool]:
         shared = client.submit(bytes, pickle.dumps(function))
         slots = 2 * sum(client.nthreads().values())
         try:
-            yield _Pool(lambda chunk: client.submit(_call_pickled, shared, chunk, pure=False), slots, works_too=False)
+            yield _Pool(lambda chunk: client.submit(_call_pickled, shared, chunk, pure=False), slots, lambda _: False)
         except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise InputError(f"the Dask cluster lost the job: {error}") from error
 

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import time
@@ -6,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import joblib
+import psutil
 import pytest
 from conftest import BENT, cli, command
 
@@ -30,9 +30,15 @@ def test_any_number_of_jobs_gives_the_same_rows():
 
 @pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two cores")
 def test_a_killed_worker_is_reported():
-    # The first two chunks go to the other process.
+    def molecules():
+        for index, smiles in enumerate(SMILES * 30):
+            for worker in psutil.Process().children() if index == 2000 else ():
+                if "popen_loky" in " ".join(worker.cmdline()):
+                    worker.kill()
+            yield smiles
+
     with pytest.raises(InputError, match="worker process died"):
-        list(map_chunks(partial(os._exit), [1, 1], Workers(2)))
+        lcdesign.screen(molecules(), workers=Workers(2))
 
 
 def test_a_killed_run_resumes_without_redoing_chunks(tmp_path):

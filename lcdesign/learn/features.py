@@ -50,15 +50,9 @@ class Counts:
 
     def overlap(self, references: "Counts") -> np.ndarray:
         """Σ min(a, b) for each pair of rows. Whole numbers, so exact in single precision."""
-        vocabulary, matrix = references._incidence
-        if not len(vocabulary):
-            return np.zeros((len(self.sizes), len(references.sizes)), dtype=np.float32)
-        columns = np.minimum(np.searchsorted(vocabulary, self.items), len(vocabulary) - 1)
-        known = vocabulary[columns] == self.items
-        used = np.bincount(columns[known], minlength=len(vocabulary)) > 0
-        query = np.zeros((len(self.sizes), used.sum()), dtype=np.float32)
-        query[self.rows[known], (np.cumsum(used) - 1)[columns[known]]] = 1
-        return query @ matrix[used].astype(np.float32)
+        (own_items, own), (their_items, theirs) = self._incidence, references._incidence
+        _, mine, others = np.intersect1d(own_items, their_items, assume_unique=True, return_indices=True)
+        return own[mine].astype(np.float32).T @ theirs[others].astype(np.float32)
 
 
 @stored("features")

@@ -61,8 +61,12 @@ class Term:
         left, right = self.scaled(pairs.left), self.scaled(pairs.right)
         if self.linear:
             return (left @ right.T) * self.weight(pairs)
-        reach = np.sqrt(squared_distances(left, right))
-        return (1 + reach) * np.exp(-reach) * self.weight(pairs)
+        kernel = squared_distances(left, right)  # worked on in place, since these arrays are large
+        decay = np.negative(np.sqrt(kernel, out=kernel))
+        kernel += 1
+        kernel *= np.exp(decay, out=decay)
+        kernel *= self.weight(pairs)
+        return kernel
 
     def diagonal(self, features: Features) -> np.ndarray | float:
         return self.variance * (self.scaled(features) ** 2).sum(axis=1) if self.linear else self.variance
