@@ -59,7 +59,7 @@ def main() -> None:
         table.append(
             {
                 "Target": name,
-                "Lines": len(lines) // len(seeds),
+                "Series": len(lines) // len(seeds),
                 "Step MAE": f"{(steps['alone'] - steps['truth']).abs().mean():.1f}",
                 "Flat line's": f"{steps['truth'].abs().mean():.1f}",
                 "Step rank correlation": f"{spearmanr(steps['alone'], steps['truth'])[0]:.2f}",

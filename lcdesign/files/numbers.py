@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from lcdesign.errors import InputError
 
@@ -51,6 +52,9 @@ def decimal_marks(cells: Sequence[str]) -> set[str]:
 
 def to_numbers(cells: Sequence[str], context: Sequence[str], name: str) -> list[float]:
     """A column of numbers. The column, or failing that the file's other cells, settles what 1,500 means."""
+    if "," not in "".join(context) and "_" not in "".join(cells):
+        with suppress(ValueError):  # the usual case, twenty times quicker
+            return [value if math.isfinite(value) else math.nan for value in map(float, cells)]
     doubtful = [cell for cell in cells if _THOUSANDS_OR_DECIMAL.fullmatch(_bare(cell))]
     marks = (decimal_marks(cells) or decimal_marks(context)) if doubtful else set()
     if len(marks) == 1:

@@ -172,7 +172,7 @@ def stream_table(source: "str | Path | pd.DataFrame", is_value: Callable[[str], 
 
 def _is_furniture(cells: list[str]) -> bool:
     """An empty row, the fence round a pasted table, or a row of totals."""
-    first = next((cell.strip() for cell in cells if cell.strip()), "```")
+    first = next(filter(None, map(str.strip, cells)), "```")
     if first.rstrip(":").casefold() in ("total", "totals", "sum"):
         return sum(not is_missing(cell) and not is_number(cell) for cell in cells) == 1 and any(map(is_number, cells))
     return first.startswith("```")

@@ -11,11 +11,11 @@ from lcdesign.learn.predictors import Projected, Projection
 
 METHODS = ("cart", "mars", "sknn", "cpnn", "pnn")
 SELECTIONS = ("none", "tree", "mars", "ga", "chi2", "pca")
+_RARER_COST = 3
 _CLASSIFIERS = {
     "cart": estimators.PrunedTreeClassifier,
     "sknn": estimators.SupervisedKohonen,
     "cpnn": estimators.CounterPropagation,
-    "pnn": estimators.PNN,
 }
 
 
@@ -61,6 +61,10 @@ def fit_on(
 ) -> Projected:
     if method == "mars":
         estimator = estimators.MarsClassifier() if is_class else estimators.MarsRegressor()
+    elif method == "pnn":
+        # Its narrow windows overlook the rarer class even with equal priors, so missing that costs more.
+        costs = [_RARER_COST, 1] if y.mean() > 2 / 3 else [1, _RARER_COST] if y.mean() < 1 / 3 else None
+        estimator = estimators.PNN(costs=costs, random_state=seed)
     elif is_class:
         estimator = _CLASSIFIERS[method](random_state=seed)
     else:
