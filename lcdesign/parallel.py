@@ -7,6 +7,7 @@ import pickle
 import signal
 import sys
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
@@ -182,7 +183,9 @@ def _dask_pool(function: Callable[[Any], Any], address: str) -> Iterator[_Pool]:
         raise InputError(f"no Dask scheduler with workers at {address}: {error}") from error
     with client:
         # A task, unlike scattered data, is made again when the worker that held it dies.
-        shared = client.submit(bytes, pickle.dumps(function))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")  # the model, sent once
+            shared = client.submit(bytes, pickle.dumps(function))
         slots = 2 * sum(client.nthreads().values())
         try:
             yield _Pool(lambda chunk: client.submit(_call_pickled, shared, chunk, pure=False), slots, lambda _: False)

@@ -147,7 +147,10 @@ def test_modify_tries_each_distinct_change_once(tmp_path, open_page):
     rows = lcdesign.design_modify(CB5, by="clearing_c")
     assert (rows["kind"] == "lateral").sum() == 4 * 7 and rows["canonical_smiles"].is_unique
     assert rows["delta_clearing_c"][1:][rows["in_domain"]].is_monotonic_decreasing
-    assert rows.loc[rows["change"].str.startswith("add Br"), "delta_clearing_c"].max() < 0
+    assert rows.loc[rows["change"].str.startswith("add Br"), "delta_p_lc"].max() < -0.3
+    terphenyl = lcdesign.design_modify("CCCCC" + CORE.format("-c3ccc(C#N)cc3"))
+    fluoro, bromo = (terphenyl[terphenyl["change"].str.startswith(f"add {x}")]["delta_clearing_c"] for x in ("F", "Br"))
+    assert bromo.max() < fluoro.min() and fluoro.max() < 0
     bent = lcdesign.design_modify(BENT8)
     assert Chem.CanonSmiles(BENT8.replace("N=C", "N=N").replace("C=N", "N=N")) in set(bent["canonical_smiles"])
     assert Chem.CanonSmiles(BENT8.replace("C(=O)O", "OC(=O)", 1)) in set(bent["canonical_smiles"])

@@ -107,7 +107,7 @@ def _kohonen(model: Projected, matrix: np.ndarray, truth: np.ndarray) -> Figure:
         )
         figure.colorbar(axes.add_collection(cells), label="the neuron's output for yes", shrink=0.7)
         axes.scatter(*spots[truth == 1].T, 10, look.BLUE, edgecolors="white", linewidths=0.3, label="yes")
-        axes.scatter(*spots[truth == 0].T, 30, "white", "X", edgecolors=look.INK, linewidths=0.5, label="no")
+        axes.scatter(*spots[truth == 0].T, 30, "white", marker="X", edgecolors=look.INK, linewidths=0.5, label="no")
         axes.set(aspect="equal", title="Opposite edges join")
         axes.set_axis_off()
         figure.legend(loc="outside lower center", ncols=2)
