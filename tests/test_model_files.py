@@ -1,13 +1,13 @@
 import io
-import json
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import CB5
 from hypothesis import given
 from hypothesis import strategies as st
-from saved_models import FITS, FOLDER, predictions
+from saved_models import FEW, FITS, FOLDER, VARIED, predictions
 
 import lcdesign
 from lcdesign import InputError
@@ -24,13 +24,34 @@ def test_round_trip_is_exact(name, tmp_path):
     model.save(tmp_path / "a.lcd")
     type(model).load(tmp_path / "a.lcd").save(tmp_path / "b.lcd")
     assert (tmp_path / "a.lcd").read_bytes() == (tmp_path / "b.lcd").read_bytes()
-    assert np.array_equal(predictions(name, model), predictions(name, tmp_path / "b.lcd"), equal_nan=True)
+    assert predictions(name, model).equals(predictions(name, tmp_path / "b.lcd"))
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*/*.lcd")), ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_released_models_keep_opening(path):
-    expected = json.loads(path.with_name("expected.json").read_text())[path.stem]
-    assert predictions(path.stem, path) == pytest.approx(expected, rel=0.01, abs=0.011, nan_ok=True)
+def test_saved_models_give_their_old_numbers(path):
+    expected = pd.read_csv(path.with_suffix(".csv"))
+    found = pd.read_csv(io.StringIO(predictions(path.stem, path).to_csv(index=False)))
+    # Conformers and torch vary a little between machines. All else may differ only where a last digit was a tie.
+    loose = path.stem.endswith(("3d", "sequential", "inception"))
+    for name, values in expected.items():
+        if values.dtype.kind == "f":
+            step = 10.0 ** -next(digits for digits in range(9) if values.round(digits).equals(values))
+            assert list(found[name]) == pytest.approx(list(values), abs=1.01 * step, rel=0.01 * loose, nan_ok=True), (
+                name
+            )
+            assert loose or ((found[name] - values).abs() > step / 2).mean() < 0.02, name
+        else:
+            assert list(found[name].fillna("")) == list(values.fillna("")), name
+
+
+@pytest.mark.parametrize(
+    ("family", "molecules", "tolerance"), [("mesogen2d", VARIED, 1e-6), ("mesogen3d", FEW, 0.02)], ids=["2d", "3d"]
+)
+def test_released_descriptors_keep_their_values(family, molecules, tolerance):
+    expected = pd.read_csv(FOLDER / f"{family}.csv")
+    found = lcdesign.descriptors(molecules, list(expected.columns), cache=False)
+    for name, values in expected.items():
+        assert list(found[name]) == pytest.approx(list(values), rel=tolerance, abs=10 * tolerance, nan_ok=True), name
 
 
 @given(st.integers(0, 10**6), st.integers(1, 255), st.booleans())
@@ -44,7 +65,7 @@ def test_damage_is_refused_or_harmless(tmp_path_factory, place, flip, cut):
     except InputError as error:
         assert "m.lcd" in str(error)
     else:
-        assert predictions("mixture", path) == predictions("mixture", SMALL)
+        assert predictions("mixture", path).equals(predictions("mixture", SMALL))
 
 
 def rewritten(path, name, change):
