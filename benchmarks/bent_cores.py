@@ -4,8 +4,8 @@ import numpy as np
 
 import lcdesign
 from benchmarks import markdown
-from lcdesign.screening.comparison import NETWORKS, SETS
 from lcdesign.screening.database import database_rows
+from lcdesign.screening.training.comparison import NETWORKS, SETS
 
 # Accuracy, precision and G-mean in percent, from the paper's Tables 2, 4 and 8 to 10; networks in the order of SETS.
 _NETWORKS = {

@@ -12,7 +12,7 @@ from benchmarks.held_out import SEEDS, fold_model, folds
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.screening.database import load_database
 from lcdesign.screening.model import MoleculeModel
-from lcdesign.screening.series import group_into_series
+from lcdesign.screening.series.series import group_into_series
 
 
 def along(members: pd.DataFrame, name: str, model: MoleculeModel, rng: np.random.Generator) -> list[pd.DataFrame]:

@@ -26,6 +26,7 @@ from benchmarks.examples import wavelength
 from benchmarks.peer import Peer
 from benchmarks.simulated_textures import frames, write_run
 from lcdesign import ordinal
+from lcdesign.design.library import build_library
 from lcdesign.files.downloads import cache_folder
 from lcdesign.learn.estimators.kohonen import train_map
 from lcdesign.learn.kernels import squared_distances
@@ -33,7 +34,6 @@ from lcdesign.molecules.conformers import extended_conformer
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import one_thread
 from lcdesign.screening.database import database_rows, load_database
-from lcdesign.screening.library import build_library
 
 ONE = lcdesign.Workers(jobs=1)
 CB5 = "CCCCCc1ccc(-c2ccc(C#N)cc2)cc1"

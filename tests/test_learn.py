@@ -20,7 +20,7 @@ from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.kernels import Pairs, squared_distances
 from lcdesign.learn.predictors import Softmax, Trees
 from lcdesign.learn.validation import class_scores, grouped_splits, out_of_fold
-from lcdesign.screening.targets import Recipe
+from lcdesign.screening.training.targets import Recipe
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(150, 6))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import lcdesign
 from lcdesign import InputError
-from lcdesign.formulation.refit import colour_data
+from lcdesign.formulation.fitting.refit import colour_data
 from lcdesign.formulation.scheffe import design_matrix, scheffe_terms
 from lcdesign.formulation.spectra import find_band
 

@@ -15,8 +15,8 @@ import lcdesign
 from lcdesign import InputError
 from lcdesign.molecules.anatomy import dissect
 from lcdesign.molecules.homologues import series_key
-from lcdesign.molecules.phases import parse_sequence
 from lcdesign.molecules.standard import Unreadable, require_molecule, standardise
+from lcdesign.phases.sequences import parse_sequence
 from lcdesign.screening.featuriser import quick_featuriser
 
 CHOLESTERYL = "CC(=O)O[C@H]1CC[C@]2(C)C(=CC[C@H]3[C@@H]4CC[C@H]([C@H](C)CCCC(C)C)[C@@]4(C)CC[C@H]23)C1"

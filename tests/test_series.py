@@ -14,14 +14,14 @@ from rdkit.Chem import rdCIPLabeler
 
 import lcdesign
 from lcdesign import InputError
-from lcdesign.molecules.blocks import Library, read_blocks
+from lcdesign.design.blocks import Library, read_blocks
+from lcdesign.design.library import Goal
 from lcdesign.molecules.homologues import find_chains
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.molecules.templates import Template, parse_range
-from lcdesign.screening import trends
 from lcdesign.screening.database import load_database
-from lcdesign.screening.library import Goal
-from lcdesign.screening.series import template_keys
+from lcdesign.screening.series import trends
+from lcdesign.screening.series.series import template_keys
 
 CORE = "c1ccc(-c2ccc({})cc2)cc1"
 

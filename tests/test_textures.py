@@ -16,8 +16,8 @@ import lcdesign
 from benchmarks.simulated_textures import frames, write_run
 from lcdesign import InputError, ordinal
 from lcdesign.textures import cnn
-from lcdesign.textures.examples import Labelling
 from lcdesign.textures.temperatures import temperature_in_name
+from lcdesign.textures.training.examples import Labelling
 
 RUNS = DATA / "simulated-textures"
 RAMP = np.arange(28, 43.1, 0.5)

@@ -5,7 +5,7 @@ from conftest import CB5, DATA, cli
 
 import lcdesign
 from lcdesign import InputError, Workers
-from lcdesign.screening import comparison, labels
+from lcdesign.screening.training import comparison, labels
 
 ONE = Workers(1)
 
@@ -66,7 +66,7 @@ def test_the_database_fills_in_but_the_users_value_stands(public_data):
 
 def test_comparison_report_and_resuming(compounds, tmp_path, monkeypatch, open_page):
     pytest.importorskip("pyearth")
-    from lcdesign.reports import comparison_report
+    from lcdesign.reports.molecules import comparison as comparison_report
 
     assert len(comparison.MODELS) == 28
     models = ["2D-DT", "2D-MARS", "2D-FSL-SKNN", "2D-PCA-PNN", "default"]

@@ -39,7 +39,7 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
         """Design liquid crystals: screen molecules, formulate colours, read textures."""
 
     for name in names:
-        module = import_module(f"lcdesign.cli.{name}")
+        module = import_module(f"lcdesign.cli.commands.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name, no_args_is_help=True)
         else:

@@ -40,7 +40,7 @@ def comma_list(text: str | None) -> list[str]:
 
 
 def molecule_source(arguments: list[str] | None) -> str | list[str]:
-    from lcdesign.molecules.reading import names_file
+    from lcdesign.molecules.formats.reading import names_file
 
     if not arguments and sys.stdin.isatty():
         raise InputError("give SMILES or a file; see --help")

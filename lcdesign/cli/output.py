@@ -73,7 +73,7 @@ class Destination:
         elif self.kind in TABLES:
             records.write_file(frames, self.path)
         elif self.kind == "sdf":
-            from lcdesign.molecules.sdf import write_sdf
+            from lcdesign.molecules.formats.sdf import write_sdf
 
             write_sdf(frames, self.path)
         elif draw:

@@ -11,10 +11,10 @@ import pandas as pd
 from lcdesign.errors import InputError, choose
 from lcdesign.formulation.blends import MAX_COMPONENTS
 from lcdesign.formulation.bounds import Bounds, rounded
+from lcdesign.formulation.fitting.regression import is_estimable
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.formulation.prediction import ModelSource
 from lcdesign.formulation.region import INSIDE
-from lcdesign.formulation.regression import is_estimable
 from lcdesign.formulation.scheffe import ORDERS, design_matrix, scheffe_terms
 
 DESIGNS = ("lattice", "centroid", "d-optimal")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import pandas as pd
 
 from lcdesign.files.records import beside_input
-from lcdesign.molecules.reading import Chunk
+from lcdesign.molecules.formats.reading import Chunk
 from lcdesign.molecules.standard import Molecule, Unreadable, require_molecule
 
 _STAND_IN = "CCc1ccccc1"

@@ -9,8 +9,8 @@ import pandas as pd
 from rdkit import Chem, rdBase
 
 from lcdesign.files.records import checked
-from lcdesign.molecules.descriptors import catalogue, compute, resolve
-from lcdesign.molecules.reading import Chunk, read_chunks
+from lcdesign.molecules.descriptors.calculation import catalogue, compute, resolve
+from lcdesign.molecules.formats.reading import Chunk, read_chunks
 from lcdesign.molecules.standard import MolBlock, Molecule, Structure, Unreadable, standardise
 from lcdesign.parallel import LOCAL, Workers, batched, map_chunks
 from lcdesign.screening.batches import gathered, row_for_row

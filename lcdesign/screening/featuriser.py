@@ -7,14 +7,14 @@ import numpy as np
 
 from lcdesign.files.modelfile import stored
 from lcdesign.learn.features import Features
-from lcdesign.molecules import mesogen_features
 from lcdesign.molecules.anatomy import Anatomy, dissect
-from lcdesign.molecules.fingerprints import circular_counts, word_counts
+from lcdesign.molecules.descriptors import mesogen
+from lcdesign.molecules.descriptors.fingerprints import circular_counts, word_counts
 from lcdesign.molecules.standard import Molecule
 
 WHOLE = "core+sides"  # the bags whose min-max overlap is `similarity`
 QUICK_CHUNK, SLOW_CHUNK = 250, 16  # molecules that a worker takes at a time
-_QUICK = {name: index for index, name in enumerate(mesogen_features.NAMES)}
+_QUICK = {name: index for index, name in enumerate(mesogen.NAMES)}
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,12 @@ class Featuriser:
         self, molecules: Sequence[Molecule], own: np.ndarray | None = None, slow_values: np.ndarray | None = None
     ) -> Described:
         anatomies = [dissect(molecule) for molecule in molecules]
-        values, words = zip(*map(mesogen_features.mesogen_features, molecules, anatomies))
+        values, words = zip(*map(mesogen.mesogen_features, molecules, anatomies))
         dense = np.full((len(molecules), len(self.names)), np.nan)
         quick = [index for index, name in enumerate(self.descriptors) if name in _QUICK]
         dense[:, quick] = np.array(values, dtype=float)[:, [_QUICK[self.descriptors[index]] for index in quick]]
         if slow := self.slow_columns:
-            from lcdesign.molecules.descriptors import compute
+            from lcdesign.molecules.descriptors.calculation import compute
 
             names = [self.descriptors[index] for index in slow]
             dense[:, slow] = compute(molecules, names) if slow_values is None else slow_values
@@ -65,4 +65,4 @@ class Featuriser:
 
 
 def quick_featuriser() -> Featuriser:
-    return Featuriser(list(mesogen_features.NAMES), [], np.array([], dtype=int))
+    return Featuriser(list(mesogen.NAMES), [], np.array([], dtype=int))

@@ -11,13 +11,13 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.records import checked
 from lcdesign.files.tables import read_table, require_column
-from lcdesign.molecules.reading import Chunk, read_chunks
+from lcdesign.molecules.formats.reading import Chunk, read_chunks
 from lcdesign.molecules.standard import Molecule, Unreadable, standardise
 from lcdesign.parallel import LOCAL, Workers, map_chunks
 from lcdesign.screening.batches import gathered, row_for_row
 from lcdesign.screening.featuriser import QUICK_CHUNK, SLOW_CHUNK
-from lcdesign.screening.measured import Measurements, measurements
 from lcdesign.screening.model import MoleculeModel
+from lcdesign.screening.neighbours import Measurements, measurements
 
 
 def screen(

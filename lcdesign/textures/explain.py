@@ -11,9 +11,9 @@ from lcdesign import ordinal
 from lcdesign.errors import InputError, import_extra
 from lcdesign.learn.validation import balanced
 from lcdesign.parallel import LOCAL, Watch, Workers, unwatched
-from lcdesign.textures.examples import Examples, Labelling, read_examples
 from lcdesign.textures.featuriser import TextureFeaturiser
 from lcdesign.textures.frames import parse_crop
+from lcdesign.textures.training.examples import Examples, Labelling, read_examples
 
 _EXPLAINED_FRAMES = 200
 _LEAST_MAPPED = 5

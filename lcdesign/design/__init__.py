@@ -1,0 +1,1 @@
+"""What to make: goals, changes to a molecule, and libraries."""

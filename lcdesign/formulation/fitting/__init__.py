@@ -1,0 +1,1 @@
+"""Fitting mixture models. Predicting needs none of it."""

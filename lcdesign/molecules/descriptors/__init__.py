@@ -1,0 +1,1 @@
+"""Numbers and fingerprints that describe a molecule."""

@@ -1,0 +1,1 @@
+"""Structures in and out: SMILES, tables, mol files and drawings."""

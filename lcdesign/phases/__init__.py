@@ -1,0 +1,1 @@
+"""Names of phases, and the sequences that chemists write."""

@@ -1,0 +1,53 @@
+"""The UMAP plane of textures, with thumbnails."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.offsetbox import AnnotationBbox, OffsetImage
+
+from lcdesign.reports import look
+from lcdesign.reports.images.thumbnails import thumbnail
+from lcdesign.reports.pages import Section, write_report
+from lcdesign.textures.training.examples import Examples
+
+_THUMBNAILS = 12
+
+
+def write(frames: Iterable[pd.DataFrame], path: Path, examples: Examples) -> None:
+    table = pd.concat(frames)
+    plane = table[["x", "y"]].to_numpy()
+    points = ((plane - plane.min(axis=0)) / np.ptp(plane, axis=0).clip(1e-9) * 2 - 1) @ [1, 1j]
+    shown = [0]
+    while len(shown) < min(_THUMBNAILS, len(points)):  # each as far as can be from those before
+        shown.append(int(np.abs(points[:, None] - points[shown]).min(axis=1).argmax()))
+    shown.sort(key=lambda row: np.angle(points[row]))
+    turns = np.exp(2j * np.pi * np.arange(len(shown)) / len(shown))
+    slots = 1.85 * turns * np.exp(1j * np.angle(points[shown] @ turns.conj()))
+    with look.figure(9, 8) as figure:
+        axes = figure.subplots()
+        if examples.are_numbers:
+            figure.colorbar(axes.scatter(points.real, points.imag, 14, table["label"].astype(float)), shrink=0.6)
+        else:
+            for (label, rows), marker in zip(table.groupby("label").indices.items(), cycle(look.MARKERS[:6])):
+                axes.scatter(
+                    points[rows].real, points[rows].imag, 14, marker=marker, label=label, alpha=0.7, linewidths=0
+                )
+            figure.legend(loc="outside right upper", markerscale=2)
+        for row, slot in zip(shown, slots):
+            picture = OffsetImage(thumbnail(examples.frames[row], 150), zoom=0.45)
+            line = {"arrowstyle": "-", "color": look.GREY, "lw": 0.6}
+            axes.add_artist(
+                AnnotationBbox(
+                    picture, (points[row].real, points[row].imag), (slot.real, slot.imag), pad=0.1, arrowprops=line
+                )
+            )
+        axes.set(xlim=(-2.2, 2.2), ylim=(-2.2, 2.2), aspect="equal", title="UMAP of the 75 pattern frequencies")
+        axes.set_axis_off()
+    write_report(
+        path,
+        "Map of textures",
+        [Section(figure=figure, table=table.iloc[shown], lines=["The table lists the thumbnails."])],
+    )

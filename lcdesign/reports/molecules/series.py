@@ -1,0 +1,183 @@
+"""The trend report of one or more homologous series."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+from matplotlib.ticker import MaxNLocator
+
+from lcdesign.errors import InputError
+from lcdesign.files.records import with_intervals
+from lcdesign.phases.sequences import CRYSTAL
+from lcdesign.reports import look
+from lcdesign.reports.molecules.structures import drawing, marked_atoms
+from lcdesign.reports.pages import Section, write_report
+from lcdesign.screening.model import CLEARING, MELTING
+from lcdesign.screening.series.series import Series
+
+_MOST_IN_A_PICTURE = 12
+_HATCHES = ("", "//", "..", "xx", "\\\\", "--", "oo")
+
+
+def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]) -> None:
+    if path.suffix.lower() != ".html":
+        if len(reports) > _MOST_IN_A_PICTURE:
+            raise InputError(f"a picture holds at most {_MOST_IN_A_PICTURE} series; write html")
+        look.save(draw_series(reports, with_statements=True), path)
+        return
+    comparable = [report for report in reports if "m" not in report.table][: len(look.PALETTE)]
+    sections = [Section(lines=notes)]
+    if len(comparable) > 1:
+        sections.append(
+            Section("Side by side", figure=_overlay(comparable, [reports.index(r) + 1 for r in comparable]))
+        )
+    for number, report in enumerate(reports, 1):
+        table = report.table.drop(columns=["series", "varied_atoms", "canonical_smiles", "status"])
+        table = with_intervals(table.assign(smiles=table.pop("smiles")))
+        sections.append(
+            Section(f"Series {number}: {report.template.text}", report.statements, draw_series([report]), table)
+        )
+    write_report(path, "Homologous series", sections)
+
+
+def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Figure:
+    with look.figure(10, (5.2 + 1.2 * with_statements) * len(reports)) as figure:
+        for panel, report in zip(figure.subfigures(len(reports), squeeze=False).flat, reports):
+            table = report.table
+            names = [name for name in table if name.startswith("p_") and name[2:] in table][:1]
+            numbers = [name for name in table if f"{name}_lo" in table and table[name].notna().any()]
+            grid = panel.add_gridspec(2 + with_statements, 1, height_ratios=[1.3, 3.6, 1.2][: 2 + with_statements])
+            _structure(panel.add_subplot(grid[0]), table)
+            if "m" in table:
+                for place, name in zip(grid[1].subgridspec(1, len((names + numbers)[:3]) or 1), names + numbers):
+                    _heat_map(panel.add_subplot(place), table, name)
+            else:
+                left, right = (panel.add_subplot(place) for place in grid[1].subgridspec(1, 2, width_ratios=[2, 3]))
+                _chance(left, table, names)
+                _temperatures(right, report, [name for name in (MELTING, CLEARING) if name in numbers] or numbers[:2])
+            if with_statements:
+                axes = panel.add_subplot(grid[2])
+                axes.text(
+                    0,
+                    1,
+                    "\n".join(f"• {s}" for s in report.statements),
+                    va="top",
+                    fontsize=9,
+                    linespacing=1.5,
+                    in_layout=False,
+                )
+                axes.set_axis_off()
+    return figure
+
+
+def _structure(axes: Any, table: pd.DataFrame) -> None:
+    member = table.loc[(table.filter(["n", "m"]) - 6).abs().sum(axis=1).idxmin()]
+    axes.imshow(imread(io.BytesIO(drawing(member["smiles"], (1900, 280), "png", marked_atoms(member["varied_atoms"])))))
+    axes.set_title(f"Varied atoms are marked; shown for n = {member['n']}", fontsize=9, color=look.GREY)
+    axes.set_axis_off()
+
+
+def _chance(axes: Any, table: pd.DataFrame, names: list[str]) -> None:
+    for name in names:
+        axes.plot(table["n"], table[name], "o-", ms=4, label="predicted")
+        if name == "p_lc" and "measured_lc" in table and table["measured_lc"].notna().any():
+            axes.plot(table["n"], table["measured_lc"].astype(float), "D", color=look.INK, ms=5, label="measured")
+            axes.legend(loc="center right")
+        axes.set(xlabel="n", ylabel=name, ylim=(-0.04, 1.04), title="Chance of a mesophase" if name == "p_lc" else "")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_visible(bool(names))
+
+
+def _temperatures(axes: Any, report: Series, names: list[str]) -> None:
+    table = report.table
+    n = table["n"]
+    if names == [MELTING, CLEARING]:
+        melting, clearing = table[MELTING], table[CLEARING]
+        axes.fill_between(
+            n,
+            melting,
+            clearing,
+            where=clearing > melting,
+            interpolate=True,
+            color=look.SKY,
+            alpha=0.3,
+            lw=0,
+            label="mesophase",
+        )
+    for name, colour, marker, shift in zip(names, (look.BLUE, look.VERMILION), "so", (-0.07, 0.07)):
+        axes.plot(n, table[name], marker=marker, ms=4, color=colour, mfc="white", label=name.removesuffix("_c"))
+        axes.vlines(n + shift, table[f"{name}_lo"], table[f"{name}_hi"], color=colour, lw=1, alpha=0.45)
+        if f"measured_{name}" in table and table[f"measured_{name}"].notna().any():
+            axes.plot(
+                n, table[f"measured_{name}"], marker, ms=7, color=colour, mec=look.INK, label="measured", zorder=4
+            )
+    _phase_bars(axes, report)
+    axes.set(
+        xlabel="n",
+        ylabel="temperature, °C" if CLEARING in names else "",
+        title="If it is a mesogen, with 90% intervals",
+    )
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_visible(bool(names))
+    if names:
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _phase_bars(axes: Any, report: Series) -> None:
+    """Stacked bars; a monotropic phase is a narrow bar inside the crystal's."""
+    limits = [p.upper_c for s in report.sequences.values() for p in s.phases if not np.isnan(p.upper_c)]
+    floor = min([axes.get_ylim()[0], *(limit - 10 for limit in limits)])
+    styles: dict[str, dict[str, Any]] = {}
+    for row, sequence in report.sequences.items():
+        bottoms = {False: floor, True: floor}
+        for phase in sequence.phases:
+            if np.isnan(phase.upper_c):
+                continue
+            is_new, count = phase.name not in styles, len(set(styles) - {CRYSTAL})
+            fill = (
+                look.PALE if phase.name == CRYSTAL else (look.GREEN, look.ORANGE, look.PURPLE, look.YELLOW)[count % 4]
+            )
+            style = styles.setdefault(
+                phase.name, {"color": fill, "hatch": "" if phase.name == CRYSTAL else _HATCHES[count % 7]}
+            )
+            is_inside = phase.monotropic or phase.upper_c < bottoms[False]
+            axes.bar(
+                report.table["n"][row],
+                phase.upper_c - bottoms[is_inside],
+                0.25 if is_inside else 0.55,
+                bottoms[is_inside],
+                edgecolor=look.GREY,
+                lw=0.5,
+                zorder=1.5,
+                label=phase.name if is_new else None,
+                **style,
+            )
+            bottoms[is_inside] = phase.upper_c
+
+
+def _heat_map(axes: Any, table: pd.DataFrame, name: str) -> None:
+    grid = table.pivot(index="m", columns="n", values=name)
+    axes.figure.colorbar(axes.pcolormesh(grid.columns, grid.index, grid.to_numpy(dtype=float)), ax=axes)
+    measured = f"measured_{name.removeprefix('p_')}"
+    if measured in table:
+        axes.plot(*table.loc[table[measured].notna(), ["n", "m"]].to_numpy().T, "o", ms=4, color="white", mec=look.INK)
+    axes.set(xlabel="n", ylabel="m", title=name)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _overlay(reports: Sequence[Series], numbers: Sequence[int]) -> Figure:
+    names = [name for name in ("p_lc", MELTING, CLEARING) if name in reports[0].table]
+    with look.figure(10, 3.3) as figure:
+        for axes, name in zip(figure.subplots(1, len(names) or 1, squeeze=False).flat, names):
+            for number, report, marker in zip(numbers, reports, look.MARKERS):
+                axes.plot(report.table["n"], report.table[name], marker=marker, ms=4, label=f"series {number}")
+            axes.set(xlabel="n", title=name)
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right upper")
+    return figure

@@ -1,0 +1,1 @@
+"""Predictions along homologous series, and their trends."""

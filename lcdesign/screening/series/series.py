@@ -1,0 +1,241 @@
+"""`lcdesign.series`: predictions along homologous series."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError
+from lcdesign.files.tables import find_column
+from lcdesign.molecules.formats.reading import names_file
+from lcdesign.molecules.homologues import find_chains, series_key
+from lcdesign.molecules.standard import Molecule, Unreadable, require_molecule, standardise
+from lcdesign.molecules.templates import WORKING, Template, parse_range
+from lcdesign.phases.sequences import PhaseSequence
+from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel
+from lcdesign.screening.neighbours import measurements
+from lcdesign.screening.series import anchoring, trends
+from lcdesign.screening.series.anchoring import Measured
+
+MAX_MEMBERS, MAX_SERIES = 2500, 500
+_LONGEST_KNOWN = 40  # how far a template is followed to recognise the user's compounds
+
+
+@dataclass(frozen=True)
+class Series:
+    template: Template
+    table: pd.DataFrame
+    statements: list[str]
+    sequences: dict[int, PhaseSequence] = field(default_factory=dict)  # the user's, by row
+
+
+def series(
+    molecules: Any,
+    n: Any = "1-18",
+    m: Any = None,
+    *,
+    vary: str = "both",
+    measured: Any = None,
+    model: str | Path | MoleculeModel = "default",
+    column: str | None = None,
+) -> pd.DataFrame:
+    """A row for each homologue of one or more members or templates, or of each series in a file of compounds.
+
+    `measured` anchors the curves on the user's own points. The statements are in `attrs["statements"]`.
+    """
+    reports, notes = series_reports(molecules, n, m, vary, measured, MoleculeModel.load(model), column)
+    table = pd.concat([report.table for report in reports], ignore_index=True)
+    table.attrs = {"statements": {report.template.text: report.statements for report in reports}, "notes": notes}
+    return table
+
+
+def series_reports(
+    source: Any, n: Any, m: Any, vary: str, measured: Any, model: MoleculeModel, column: str | None
+) -> tuple[list[Series], list[str]]:
+    """Also returns remarks on the input."""
+    model.require_structures_only()
+    lengths, notes = (parse_range(n), parse_range(n if m is None else m)), []
+    own = None if measured is None else anchoring.read_measured(measured, column)
+    items = source if isinstance(source, list | tuple) else [source]
+    if any(names_file(item) or isinstance(item, pd.DataFrame) or str(item) == "-" for item in items):
+        compounds = anchoring.read_measured(source, column, must_measure=False)
+        templates, lone = group_into_series([molecule for molecule in compounds.molecules if molecule])
+        if not templates:
+            raise InputError("none of these compounds has a chain to vary")
+        own, notes = (
+            own or compounds,
+            [f"{molecule.smiles} has no chain to vary, and is left out." for molecule in lone],
+        )
+    else:
+        vary = "free" if m is not None and vary == "both" else vary
+        templates = [
+            Template(item.strip())
+            if isinstance(item, str) and set("{}") & set(item)
+            else find_chains(require_molecule(item)).template(vary)
+            for item in items
+        ]
+    if len(templates) > MAX_SERIES:
+        raise InputError(f"over {MAX_SERIES} series, the limit for one report")
+    if own and len(templates) > 1 and not any(own.molecules):
+        raise InputError("measurements by n fit one series only; for several, give each compound's SMILES")
+    keys = [series_key(molecule) if molecule else "" for molecule in own.molecules] if own else []
+    reports = [_one_series(template, lengths, own, keys, model) for template in dict.fromkeys(templates)]
+    if measured is not None and own and any(own.molecules):
+        wanted = {series_key(require_molecule(report.table["smiles"].iloc[0])) for report in reports}
+        strangers = [str(row) for row, key in zip(own.table.row_numbers, keys) if key not in wanted]
+        if len(strangers) == len(keys):
+            raise InputError("none of the measured compounds is a homologue of this series")
+        notes += [f"Measured rows {', '.join(strangers)} belong to another series, and were not used."] * bool(
+            strangers
+        )
+    return reports, notes
+
+
+def template_keys(template: Template) -> set[str]:
+    members = (template.member(n) for n in range(1, _LONGEST_KNOWN + 1))
+    return {molecule.key for member in members if member and isinstance(molecule := standardise(member[0]), Molecule)}
+
+
+def _possible_templates(molecule: Molecule) -> Iterator[Template]:
+    chains = find_chains(molecule)
+    if not chains.runs:
+        return
+    if len({run.n for run in chains.terminal}) == 1:
+        yield chains.varying(chains.terminal)
+    for run in sorted(chains.runs, key=lambda run: (-run.length, not run.is_terminal)):
+        yield chains.varying([other for other in chains.runs if (other.length, other.n) == (run.length, run.n)])
+        yield chains.varying([run])
+
+
+def group_into_series(molecules: Sequence[Molecule]) -> tuple[list[Template], list[Molecule]]:
+    """The fewest templates, found greedily, that make every molecule; and the molecules without a chain."""
+    families: dict[str, dict[str, Molecule]] = {}
+    for molecule in molecules:
+        families.setdefault(series_key(molecule), {})[molecule.key] = molecule
+    if len(families) > MAX_SERIES:
+        raise InputError(f"over {MAX_SERIES} series, the limit for one report")
+    templates: list[Template] = []
+    lone: list[Molecule] = []
+    for left in families.values():
+        options = dict.fromkeys(template for molecule in left.values() for template in _possible_templates(molecule))
+        made = {template: template_keys(template) if len(left) > 1 else set(left) for template in options}
+        while made and left.keys() & made[best := max(made, key=lambda template: len(left.keys() & made[template]))]:
+            templates.append(best)
+            left = {key: molecule for key, molecule in left.items() if key not in made[best]}
+        lone += left.values()
+    return templates, lone
+
+
+def _members(template: Template, lengths: tuple[list[int], list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
+    grid = list(product(*lengths[: len(template.variables)]))
+    if len(grid) > MAX_MEMBERS:
+        raise InputError(f"{len(grid):,} members are over the limit of {MAX_MEMBERS:,}; narrow --n or --m")
+    rows, molecules = [], []
+    n_centres = len(re.findall("@+", template.text))
+    for values in grid:
+        if (member := template.member(*values)) is None:
+            continue
+        molecule = standardise(member[0])
+        if isinstance(molecule, Unreadable):
+            raise InputError(
+                f"the template {template.text!r} gives {member[0][:200]!r}: {molecule.reason}; "
+                f"a working one is {WORKING}"
+            )
+        # A chain too short to make its stereocentre one (2-methylbutyl less a carbon) is another series.
+        if not (len(re.findall("@+", molecule.smiles)) < n_centres and _keeps_centres(template, n_centres)):
+            varied = " ".join(str(atom + 1) for atom in member[1])
+            rows.append(
+                {
+                    "series": template.text,
+                    **dict(zip(template.variables, values)),
+                    "smiles": member[0],
+                    "varied_atoms": varied,
+                }
+            )
+            molecules.append(molecule)
+    if not rows:
+        raise InputError(f"{template.text} has no member that short; raise --n")
+    return pd.DataFrame(rows), molecules
+
+
+def _keeps_centres(template: Template, n_centres: int) -> bool:
+    long_member = template.member(_LONGEST_KNOWN, _LONGEST_KNOWN)
+    return long_member is not None and len(re.findall("@+", require_molecule(long_member[0]).smiles)) == n_centres
+
+
+def _own_rows(template: Template, key: str, own: Measured, keys: list[str]) -> list[tuple[Molecule, int]]:
+    """The user's compounds of this series, each with its row."""
+    if any(own.molecules):
+        return [
+            (molecule, row)
+            for row, molecule in enumerate(own.molecules)
+            if molecule and keys[row] == key and not molecule.cis_atoms
+        ]
+    columns = [find_column(own.table.columns, name) for name in template.variables]
+    if not all(columns):
+        raise InputError("this series varies n and m, so the measurements need both columns")
+    found = []
+    for row, values in enumerate(own.table.matrix([column for column in columns if column])):
+        member = (
+            template.member(*values.astype(int)) if all(value % 1 == 0 and value <= 100 for value in values) else None
+        )
+        if member is None:
+            raise InputError(f"row {own.table.row_numbers[row]}: the series has no member with n = {values[0]:g}")
+        found.append((require_molecule(member[0]), row))
+    return found
+
+
+def _one_series(
+    template: Template,
+    lengths: tuple[list[int], list[int]],
+    own: Measured | None,
+    keys: list[str],
+    model: MoleculeModel,
+) -> Series:
+    table, members = _members(template, lengths)
+    rows = _own_rows(template, series_key(members[0]), own, keys) if own else []
+    # The user's compounds count even where they lie outside the range shown.
+    everyone = list({molecule.key: molecule for molecule in [*members, *(molecule for molecule, _ in rows)]}.values())
+    place = {molecule.key: index for index, molecule in enumerate(everyone)}
+    shown = [place[molecule.key] for molecule in members]
+    values = pd.DataFrame(np.nan, index=range(len(everyone)), columns=["lc", MELTING, CLEARING])
+    if own and rows:
+        values = (
+            own.values.iloc[[row for _, row in rows]]
+            .groupby([place[m.key] for m, _ in rows])
+            .mean()
+            .reindex(values.index)
+        )
+        values["lc"] = np.ceil(values["lc"])
+    described = model.featuriser.describe(everyone)
+    columns = anchoring.with_relatives(model, described.features, values["lc"].to_numpy()).predict(described)
+    covariances = {}
+    for name, target in model.numbers.items():
+        if np.isnan(columns[name]).any():
+            continue
+        covariance = anchoring.error_covariance(
+            target.predictor, described.features, (columns[f"{name}_hi"] - columns[name]).clip(1e-9)
+        )
+        if name in values and values[name].notna().any():
+            centre, covariance = anchoring.anchored(columns[name], covariance, values[name].to_numpy())
+            half_width = np.sqrt(np.diag(covariance))
+            columns |= {
+                name + end: (centre + side * half_width).round(1) for end, side in (("", 0), ("_lo", -1), ("_hi", 1))
+            }
+        covariances[name] = covariance[np.ix_(shown, shown)]
+    reasons = columns.pop("reason")
+    results = pd.DataFrame(columns | model.monotropic_chance(columns))
+    if database := measurements():
+        values = values.fillna(pd.DataFrame(database.of(everyone)[1], columns=values.columns))
+    if database or own:
+        results = results.join(values.astype({"lc": "boolean"}).add_prefix("measured_"))
+    results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)
+    table = table.assign(canonical_smiles=[molecule.smiles for molecule in members]).join(results)
+    stated = {molecule.key: own.sequences[row] for molecule, row in rows if own}
+    sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.key))}
+    return Series(template, table, trends.statements(table, covariances), sequences)

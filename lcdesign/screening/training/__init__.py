@@ -1,0 +1,1 @@
+"""Fitting and comparing models of molecules. Predicting needs none of it."""

@@ -1,0 +1,190 @@
+"""`lcdesign.compare`: the bent-core paper's 27 models and our default, under two protocols."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError, choose
+from lcdesign.files.downloads import writable_cache
+from lcdesign.learn.features import Features
+from lcdesign.learn.predictors import Projected
+from lcdesign.learn.validation import Split, class_scores, group_codes, grouped_splits
+from lcdesign.molecules.descriptors.calculation import catalogue, resolve
+from lcdesign.molecules.homologues import series_key
+from lcdesign.parallel import LOCAL, Watch, Workers, map_chunks, unwatched
+from lcdesign.screening import database
+from lcdesign.screening.descriptor_table import describe_all
+from lcdesign.screening.featuriser import quick_featuriser
+from lcdesign.screening.model import shape_codes
+from lcdesign.screening.training import labels, paper_methods
+from lcdesign.screening.training.targets import Recipe, Rows, fit_class_target
+from lcdesign.screening.training.train import too_little
+
+# The paper's eight descriptor sets: its name for each, the pool, and the selection.
+SETS = {
+    "2D-DT": ("2d", "tree"), "2D-MARS": ("2d", "mars"), "2D-GA": ("2d", "ga"), "2D-FSL": ("2d", "chi2"),
+    "2D-PCA": ("2d", "pca"), "2&3D-MARS": ("2d+3d", "mars"), "2&3D-GA": ("2d+3d", "ga"), "2&3D-PCA": ("2d+3d", "pca"),
+}  # fmt: skip
+NETWORKS = ("SKNN", "CPNN", "PNN")
+DEFAULT, DUMMY = "default", "dummy"
+MODELS = ("2D-DT", "2D-MARS", "2&3D-MARS", *(f"{name}-{network}" for network in NETWORKS for name in SETS), DEFAULT)
+PROTOCOLS = ("85:15", "series")
+MEASURES = ("accuracy", "precision", "recall", "g_mean")
+MAX_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Task:
+    protocol: str  # empty for the fit on all rows that the report describes
+    split: int
+    descriptor_set: str
+    models: tuple[str, ...]
+    train: np.ndarray
+    test: np.ndarray
+    seed: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    table: pd.DataFrame
+    calls: pd.DataFrame  # protocol, split, model, row, called, truth
+    smiles: list[str]
+    rows: Rows
+    names: list[str]
+    fitted: dict[str, Any]  # on all rows: each set's Selection, and each model's predictor
+
+
+def compare(data: Any = None, target: str = "lc", **options: Any) -> pd.DataFrame:
+    """Scores for each model and protocol; by default on the database's five-ring bent-cores. See `run_comparison`."""
+    return run_comparison(data, target, **options).table
+
+
+def run_comparison(
+    data: Any = None,
+    target: str = "lc",
+    *,
+    models: Iterable[str] = (),
+    protocols: Iterable[str] = PROTOCOLS,
+    repeats: int = 10,
+    describe: bool = False,
+    column: str | None = None,
+    seed: int = 0,
+    workers: Workers = LOCAL,
+    watch: Watch = unwatched,
+) -> Comparison:
+    """Finished fits are kept in the cache, so an interrupted run resumes. `describe` also fits all rows."""
+    wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in models] or list(MODELS)
+    protocols = [choose(protocol, PROTOCOLS, "protocol") for protocol in protocols] or list(PROTOCOLS)
+    if not 1 <= repeats <= 1000:
+        raise InputError("--repeats must be from 1 to 1000")
+    labelled = labels.read_labelled(
+        database.database_rows(five_ring_only=True) if data is None else data, [target], [], column
+    )
+    if not labelled.classes:
+        raise InputError(f"{target} holds numbers; the comparison is of classifiers")
+    name, truth = next(iter(labelled.classes.items()))
+    molecules, truth = [m for m, y in zip(labelled.molecules, truth) if y >= 0], truth[truth >= 0]
+    series = group_codes([series_key(molecule) for molecule in molecules])
+    if fault := too_little(truth, series, is_class=True) or f"has over {MAX_ROWS:,} rows, the limit here" * (
+        len(truth) > MAX_ROWS
+    ):
+        raise InputError(f"{name} {fault}")
+    by_set = {s: tuple(m for m in wanted if s in (m, m.rpartition("-")[0])) for s in (*SETS, DEFAULT)}
+    by_set = {descriptor_set: members for descriptor_set, members in by_set.items() if members}
+    featurisers = {DEFAULT: quick_featuriser()} if DEFAULT in by_set else {}
+    if pools := sorted({SETS[descriptor_set][0] for descriptor_set in by_set if descriptor_set in SETS}):
+        featurisers["paper"] = replace(quick_featuriser(), descriptors=resolve(pools[-1]))
+    everything = np.arange(len(truth))
+    splits = {protocol: _splits(protocol, truth, series, repeats, seed) for protocol in protocols}
+    calls = [
+        _calls(protocol, index, DUMMY, test, np.full(len(test), truth[train].mean() >= 0.5))
+        for protocol in splits
+        for index, (train, test) in enumerate(splits[protocol])
+    ]
+    splits[""] = [(everything, everything)] * describe
+    resuming = replace(workers, checkpoint=workers.checkpoint or writable_cache("comparisons"))
+    fitted: dict[str, Any] = {}
+    for kind, featuriser in featurisers.items():
+        described = describe_all(featuriser, molecules, np.zeros((len(truth), 0)), replace(workers, checkpoint=None))
+        features = described.features if kind == DEFAULT else Features(described.features.dense)
+        rows = Rows(features, truth, series, shape_codes(described))
+        tasks = [
+            Task(protocol, index, descriptor_set, members, *split, seed + index)
+            for protocol in splits
+            for index, split in enumerate(splits[protocol])
+            for descriptor_set, members in by_set.items()
+            if (descriptor_set == DEFAULT) == (kind == DEFAULT)
+        ]
+        results = map_chunks(partial(_run_task, rows, featuriser.names), tasks, resuming)
+        for task, (called, parts) in zip(tasks, list(watch(results, len(tasks)))):
+            fitted |= parts
+            calls += [
+                _calls(task.protocol, task.split, model, task.test, called[model]) for model in called if task.protocol
+            ]
+    every_call = pd.concat(calls, ignore_index=True).assign(truth=lambda frame: truth[frame["row"]] == 1)
+    return Comparison(_summary(every_call), every_call, [m.smiles for m in molecules], rows, featuriser.names, fitted)
+
+
+def _calls(protocol: str, split: int, model: str, rows: np.ndarray, called: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({"protocol": protocol, "split": split, "model": model, "row": rows, "called": called})
+
+
+def _splits(protocol: str, truth: np.ndarray, series: np.ndarray, repeats: int, seed: int) -> list[Split]:
+    if protocol == "series":
+        return grouped_splits(series, 5, seed, truth)
+    rng, found = np.random.default_rng(seed), []
+    for _ in range(repeats):
+        classes = (rng.permutation(np.flatnonzero(truth == label)) for label in (0, 1))
+        test = np.sort(np.concatenate([members[: max(1, round(0.15 * len(members)))] for members in classes]))
+        found.append((np.setdiff1d(np.arange(len(truth)), test), test))
+    return found
+
+
+def _run_task(rows: Rows, names: list[str], task: Task) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Each model's calls on the test rows; and for the fit on all rows, what was fitted."""
+    train, unseen = rows.take(task.train), rows.features.take(task.test)
+    if len(set(train.y)) == 1:
+        return {model: np.full(len(task.test), train.y[0] == 1) for model in task.models}, {}
+    if task.descriptor_set == DEFAULT:
+        target = fit_class_target(train, Recipe(DEFAULT, "none", names, task.seed), Workers(jobs=1))[0]
+        return {DEFAULT: target.chance_among_look_alikes(unseen) >= target.threshold}, {}
+    pool, how = SETS[task.descriptor_set]
+    in_pool = [pool != "2d" or not catalogue()[name].is_3d for name in names]
+    matrix = np.where(in_pool, train.features.dense, np.nan)
+    # Inner validation mirrors the outer: single rows under the paper's protocol, otherwise whole series.
+    groups = np.arange(len(train.y)) if task.protocol == "85:15" else train.series
+    selection = paper_methods.select(matrix, train.y, groups, how, True, task.seed)
+    predictors = {
+        model: Projected(selection.scaling, selection.selector.estimator_.predictor_)
+        if model == task.descriptor_set
+        else paper_methods.fit_on(
+            selection.projection, matrix, train.y, groups, model.rpartition("-")[2].lower(), True, task.seed
+        )
+        for model in task.models
+    }
+    called = {model: predictor.predict(unseen)[:, -1] >= 0.5 for model, predictor in predictors.items()}
+    return called, {} if task.protocol else predictors | {f"{task.descriptor_set} selection": selection}
+
+
+def _summary(calls: pd.DataFrame) -> pd.DataFrame:
+    """The paper's protocol averages its splits. Series folds are pooled, as one may hold few of a class."""
+    table = []
+    for (protocol, model), own in calls.groupby(["protocol", "model"], sort=False):
+        pooled = class_scores(own["truth"].to_numpy(), own["called"].to_numpy())
+        each = pd.DataFrame(
+            class_scores(part["truth"].to_numpy(), part["called"].to_numpy()) for _, part in own.groupby("split")
+        )
+        row = {"protocol": protocol, "model": model}
+        for measure in MEASURES:
+            row[measure] = round(pooled[measure] if protocol == "series" else each[measure].mean(), 3)
+            row[f"{measure}_sd"] = round(each[measure].std(), 3)
+        table.append(row | {cell: pooled[cell] for cell in ("tp", "fn", "fp", "tn")})
+    return (
+        pd.DataFrame(table)
+        .sort_values(["protocol", "g_mean"], ascending=[True, False], kind="stable")
+        .reset_index(drop=True)
+    )

@@ -1,0 +1,149 @@
+"""`lcdesign.train`: from a table of compounds to a saved model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lcdesign.errors import InputError, choose
+from lcdesign.files.atomic import check_output
+from lcdesign.files.modelfile import library_versions
+from lcdesign.learn.validation import (
+    group_codes,
+)
+from lcdesign.molecules.homologues import series_key
+from lcdesign.parallel import LOCAL, Workers, one_thread
+from lcdesign.screening import database
+from lcdesign.screening.descriptor_table import describe_all
+from lcdesign.screening.domain import Domain
+from lcdesign.screening.featuriser import Featuriser, quick_featuriser
+from lcdesign.screening.model import (
+    MoleculeModel,
+    shape_codes,
+)
+from lcdesign.screening.training import labels, paper_methods
+from lcdesign.screening.training.targets import Recipe, Rows, fit_class_target, fit_monotropy, fit_number_target
+
+MIN_ROWS, MIN_SERIES, MIN_PER_CLASS = 10, 3, 3
+_MIN_PRESUMED = 50
+_OUR_COLUMNS = {"canonical_smiles", "shape", "similarity", "in_domain", "neighbours", "status", "reason"}
+
+
+def train(
+    data: Any,
+    target: str | Sequence[str],
+    output: str | Path | None = None,
+    *,
+    method: str = "default",
+    select: str | None = None,
+    pool: str | None = None,
+    own_columns: Sequence[str] = (),
+    add_database: bool = False,
+    column: str | None = None,
+    credit: str = "",
+    seed: int = 0,
+    workers: Workers = LOCAL,
+) -> MoleculeModel:
+    """Fit a model on a file or DataFrame of structures. Its `report` is the error with series held out."""
+    if output:
+        check_output(Path(output), [data])
+    method = choose(
+        {"dt": "cart", "tree": "cart"}.get(method.lower(), method), ("default", *paper_methods.METHODS), "method"
+    )
+    select = select or ("none" if method in ("default", "cart", "mars") else "chi2")
+    select = choose({"fsl": "chi2", "dt": "tree"}.get(select.lower(), select), paper_methods.SELECTIONS, "selection")
+    if method == "default" and select != "none":
+        raise InputError(f"--select goes with the paper's methods; add --method {' | '.join(paper_methods.METHODS)}")
+    targets = [target] if isinstance(target, str) else list(target)
+    if leaked := set(targets) & set(own_columns):
+        raise InputError(f"{leaked.pop()!r} is a target, so it cannot be a descriptor too")
+    if taken := _OUR_COLUMNS & set(targets):
+        raise InputError(f"{taken.pop()!r} is a column that screen writes; rename the target")
+    labelled = labels.read_labelled(data, targets, own_columns, column)
+    labelled = labels.with_database(labelled, with_presumed=method == "default") if add_database else labelled
+    series = group_codes([series_key(molecule) for molecule in labelled.molecules])
+    classes, numbers, skipped = _usable_targets(labelled, series, paper_methods.fits_numbers(method, select))
+    featuriser = _featuriser(method, pool, own_columns)
+    described = describe_all(featuriser, labelled.molecules, labelled.own, workers)
+    recipe, shapes = Recipe(method, select, featuriser.names, seed), shape_codes(described)
+    report: list[dict[str, Any]] = []
+    class_targets, number_targets, held_out = {}, {}, {}
+    with one_thread():
+        for name, values in (classes | numbers).items():
+            index = np.flatnonzero(~np.isnan(values))
+            rows = Rows(described.features, values, series, shapes).take(index)
+            if name in classes:
+                class_targets[name], figures = fit_class_target(rows, recipe, workers)
+            else:
+                held_out[name] = np.full((2, len(values)), np.nan)
+                number_targets[name], figures, held_out[name][:, index] = fit_number_target(rows, recipe, workers)
+            report.append({"target": name, **figures})
+    if method != "default":
+        fitted = [t.predictor for t in (*class_targets.values(), *number_targets.values())]  # type: ignore[attr-defined]
+        read = np.concatenate([paper_methods.columns_read(predictor) for predictor in fitted])
+        featuriser = replace(featuriser, unused=np.setdiff1d(np.arange(len(featuriser.names)), read))
+    measured = np.any([v >= 0 for v in classes.values()] + [~np.isnan(v) for v in numbers.values()], axis=0)
+    card = {
+        "data": Path(data).name if isinstance(data, str | Path) else "a table in memory",
+        "credit": "; ".join(filter(None, [credit, database.source().citation if add_database else ""])),
+        "method": method,
+        "select": select,
+        "seed": seed,
+        "skipped": skipped,
+        "validation": report,
+        "versions": library_versions("rdkit", "mordredcommunity"),
+    }
+    domain = Domain.of(described, np.flatnonzero(measured))
+    model = MoleculeModel(featuriser, class_targets, number_targets, fit_monotropy(numbers, held_out), domain, card)
+    if output:
+        model.save(output)
+    return model
+
+
+def _featuriser(method: str, pool: str | None, own_columns: Sequence[str]) -> Featuriser:
+    names = quick_featuriser().descriptors if method == "default" else []
+    if (pool or method != "default") and (pool or "").lower() != "none":
+        from lcdesign.molecules.descriptors.calculation import resolve
+
+        names = list(dict.fromkeys(names + resolve(pool or "2d")))
+    if not names and not own_columns:
+        raise InputError("--pool none needs --own-columns")
+    return replace(quick_featuriser(), descriptors=names, own_columns=list(own_columns))
+
+
+def too_little(values: np.ndarray, series: np.ndarray, is_class: bool) -> str:
+    """Why a target cannot be validated, or nothing."""
+    known = values >= 0 if is_class else ~np.isnan(values)
+    values, series = values[known], series[known]
+    if len(set(values)) == 1:
+        return "has only one class; a model needs examples of both" if is_class else "never varies"
+    if len(values) < MIN_ROWS or len(set(series)) < MIN_SERIES:
+        return (
+            f"has {len(values)} distinct molecules in {len(set(series))} homologous series; "
+            f"validation needs at least {MIN_ROWS} in {MIN_SERIES} series"
+        )
+    if is_class and any((values == c).sum() < MIN_PER_CLASS or len(set(series[values == c])) < 2 for c in (0, 1)):
+        return f"needs at least {MIN_PER_CLASS} molecules of each class, from at least 2 homologous series"
+    return ""
+
+
+def _usable_targets(labelled: labels.Labelled, series: np.ndarray, fits_numbers: bool) -> tuple[dict, dict, list[str]]:
+    """A target that the user named must work; one that follows from phase sequences may be skipped."""
+    classes = {
+        name: values if (values == labels.PRESUMED).sum() >= _MIN_PRESUMED else values.clip(0)
+        for name, values in labelled.classes.items()
+    }
+    faults = {name: too_little(v, series, name in classes) for name, v in (classes | labelled.numbers).items()}
+    if not fits_numbers:
+        why = "is a number; for those use --method default, cart or mars, and --select tree, mars or pca"
+        faults |= dict.fromkeys(labelled.numbers, why)
+    faults = {name: f"{name} {fault}" for name, fault in faults.items() if fault}
+    if len(faults) == len(classes | labelled.numbers) or set(faults) - labelled.derived:
+        raise InputError(next(f for name, f in sorted(faults.items(), key=lambda item: item[0] in labelled.derived)))
+    return (
+        {name: values for name, values in classes.items() if name not in faults},
+        {name: values for name, values in labelled.numbers.items() if name not in faults},
+        list(faults.values()),
+    )

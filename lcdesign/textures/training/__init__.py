@@ -1,0 +1,1 @@
+"""Labelled images, and fitting texture models to them."""

@@ -1,0 +1,93 @@
+"""Labelled frames, measured once, for training, explaining and mapping."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lcdesign.errors import InputError
+from lcdesign.parallel import Watch, Workers, map_chunks
+from lcdesign.textures.features import measure_frames
+from lcdesign.textures.featuriser import Described, TextureFeaturiser
+from lcdesign.textures.frames import Frame, frame_chunks, frames_of
+from lcdesign.textures.temperatures import Thermometer
+from lcdesign.textures.training.labelling import frame_groups, frame_labels, read_sources
+
+MAX_TILES = 200_000
+MAX_PIXEL_BYTES = 4 << 30
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Where labels and groups come from, beyond the layout of folders."""
+
+    target: str | None = None
+    group: str | None = None
+    sequence: str | None = None
+    margin_c: float = 0.5
+    independent: bool = False
+    every: int = 1
+    thermometer: Thermometer = field(default_factory=Thermometer)
+
+
+@dataclass(frozen=True)
+class Examples:
+    frames: list[Frame]
+    labels: np.ndarray  # text, for each frame
+    groups: np.ndarray  # text, for each frame; empty where unknown
+    owners: np.ndarray  # for each tile, its frame
+    tiles: Described
+    featuriser: TextureFeaturiser
+    are_numbers: bool
+    notes: list[str]
+
+
+def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: Frame) -> Described:
+    return featuriser.describe(frame.pixels(), scales.get(frame.path))
+
+
+def read_examples(
+    data: Any, labelling: Labelling, featuriser: TextureFeaturiser, workers: Workers, watch: Watch
+) -> Examples:
+    sources, are_numbers = read_sources(data, labelling.target, labelling.group, labelling.sequence)
+    labelling.thermometer.check_names([path for path, source in sources.items() if not source.label])
+    scales = {path: source.um_per_pixel for path, source in sources.items() if source.um_per_pixel is not None}
+    if not all(
+        scale > 0 for scale in (*scales.values(), 1 if featuriser.um_per_pixel is None else featuriser.um_per_pixel)
+    ):
+        raise InputError("µm per pixel must be above zero")
+    if scales and not featuriser.um_per_pixel:  # the coarsest, since detail can be dropped but not made up
+        featuriser = replace(featuriser, um_per_pixel=max(scales.values()))
+    work = partial(measure_frames, partial(_describe, featuriser, scales))
+    chunks = map_chunks(work, frame_chunks(frames_of(sources, labelling.every)), workers)
+    measured: list[tuple[Frame, Any]] = []
+    n_tiles = n_bytes = 0
+    for chunk in watch(chunks, None):
+        measured += chunk
+        n_tiles += sum(len(found.rows) for _, found in chunk if found)
+        n_bytes += sum(found.pixels.nbytes for _, found in chunk if found)
+        if n_tiles > MAX_TILES or n_bytes > MAX_PIXEL_BYTES:
+            raise InputError(
+                f"over the limit of {MAX_TILES:,} tiles or {MAX_PIXEL_BYTES >> 30} GB of pixels; thin them with --every"
+            )
+    frames = [frame for frame, _ in measured]
+    labels = frame_labels(frames, sources, labelling.thermometer, labelling.margin_c)
+    notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
+    notes += [f"Left out {labels.count('')} frames within {labelling.margin_c} °C of a transition."] * ("" in labels)
+    kept = [row for row, frame in enumerate(frames) if labels[row] and not frame.fault]
+    if not kept:
+        raise InputError(f"no frame is usable. {notes[0]}")
+    parts = [measured[row][1] for row in kept]
+    spelling: dict[str, str] = {}
+    return Examples(
+        [frames[row] for row in kept],
+        np.array([spelling.setdefault(labels[row].casefold(), labels[row]) for row in kept]),
+        np.array(frame_groups(frames, sources, labelling.independent))[kept],
+        np.repeat(np.arange(len(kept)), [len(part.rows) for part in parts]),
+        Described(np.concatenate([part.rows for part in parts]), np.concatenate([part.pixels for part in parts])),
+        featuriser,
+        are_numbers,
+        notes,
+    )

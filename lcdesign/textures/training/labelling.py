@@ -1,0 +1,129 @@
+"""Which frames to learn from, with their labels and the groups that validation holds out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError, refuse_rows
+from lcdesign.files.numbers import is_missing, is_number
+from lcdesign.files.tables import find_column, read_table, require_column
+from lcdesign.phases.sequences import looks_like_sequence, parse_sequence
+from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, image_files
+from lcdesign.textures.temperatures import Thermometer, origin
+
+_GROUP_COLUMNS = ("group", "compound", "sample", "video", "run")
+_LABEL_COLUMNS = ("label", "class", "phase", "sequence", "phase sequence", "phases")
+
+
+@dataclass(frozen=True)
+class Source:
+    """What is known of one file. An empty label follows from each frame's temperature."""
+
+    label: str
+    group: str  # empty where unknown
+    sequence: str = ""
+    um_per_pixel: float | None = None
+
+
+def read_sources(
+    data: Any, target: str | None, group: str | None, sequence: str | None
+) -> tuple[dict[Path, Source], bool]:
+    """Also returns whether the labels are numbers to regress on."""
+    is_media = isinstance(data, list | tuple) or (
+        not isinstance(data, pd.DataFrame) and (Path(data).is_dir() or Path(data).suffix.lower() in IMAGES + VIDEOS)
+    )
+    if not is_media:
+        return _from_table(data, target, group)
+    if sequence or target:
+        if target and (sequence or target.lower() != "temperature"):
+            raise InputError("for folders, --target can only be temperature; other targets come from a table's columns")
+        if sequence:
+            parse_sequence(sequence)
+        return {path: Source("", _run_name(path), sequence or "") for path in image_files(data)}, not sequence
+    sources = {}
+    for path in image_files(data):
+        parts = path.relative_to(data).parts if isinstance(data, str | Path) and Path(data).is_dir() else ()
+        if len(parts) < 2:
+            raise InputError(
+                f"{path} has no class; lay files out as DIR/<class>/<group>/image, or give a table or --sequence"
+            )
+        # The same name under two classes is one video or compound, seen in two phases.
+        sources[path] = Source(
+            parts[0], parts[1] if len(parts) > 2 else path.stem if path.suffix.lower() in VIDEOS else ""
+        )
+    return sources, False
+
+
+def _run_name(path: Path) -> str:
+    return str(path if path.suffix.lower() in VIDEOS else path.parent)
+
+
+def _from_table(data: Any, target: str | None, group: str | None) -> tuple[dict[Path, Source], bool]:
+    table = read_table(
+        data,
+        lambda cell: (
+            is_number(cell) or Path(cell[-200:]).suffix.lower() in IMAGES + VIDEOS or looks_like_sequence(cell)
+        ),
+    )
+    files = table.text(require_column(table.columns, "file", "path", "image", "filename", "folder"))
+    column = require_column(table.columns, *([target] if target else _LABEL_COLUMNS))
+    group = require_column(table.columns, group) if group else find_column(table.columns, *_GROUP_COLUMNS)
+    scale = find_column(table.columns, "um_per_pixel", "µm_per_pixel")
+    is_numeric = column in table.numeric_columns()
+    problems = [problem for name in filter(None, (scale, column * is_numeric)) for problem in table.non_numbers(name)]
+    labels = [repr(value) for value in table.numbers(column).tolist()] if is_numeric else table.text(column)
+    base = Path(data).parent if isinstance(data, str | Path) else Path()
+    groups, scales = table.text(group) if group else None, table.numbers(scale) if scale else None
+    sources: dict[Path, Source] = {}
+    for row, (number, name, label) in enumerate(zip(table.row_numbers, files, labels)):
+        try:
+            if not name or (not is_numeric and is_missing(label)):
+                raise InputError(f"the file or its {column} is empty")
+            is_sequence = not is_numeric and (looks_like_sequence(label) or any(map(is_number, label.split()[1:-1])))
+            if is_sequence:
+                parse_sequence(label)
+            for path in image_files(base / name.replace("\\", "/")):
+                source = Source(
+                    "" if is_sequence else label,
+                    groups[row] if groups else _run_name(path),
+                    label * is_sequence,
+                    None if scales is None else float(scales[row]),
+                )
+                if sources.setdefault(path, source) != source:
+                    raise InputError(f"{path} is listed twice, with different values")
+        except InputError as error:
+            problems.append(f"row {number}: {error}")
+    refuse_rows(problems)
+    return sources, is_numeric
+
+
+def frame_labels(
+    frames: list[Frame], sources: dict[Path, Source], thermometer: Thermometer, margin_c: float
+) -> list[str]:
+    """Empty for a frame within `margin_c` of a transition, where two phases may be in view."""
+    labels = [sources[frame.path].label for frame in frames]
+    rows = [row for row, label in enumerate(labels) if not label]
+    for row, celsius in zip(rows, thermometer.read([frames[row] for row in rows])[0] if rows else ()):
+        sequence = sources[frames[row].path].sequence
+        labels[row] = _phase_at(sequence, celsius, margin_c) if sequence else repr(float(celsius))
+    return labels
+
+
+def _phase_at(sequence: str, celsius: float, margin_c: float) -> str:
+    phases = parse_sequence(sequence).phases
+    if any(phase.monotropic for phase in phases) or np.isnan([phase.upper_c for phase in phases[:-1]]).any():
+        raise InputError(
+            f"{sequence!r} does not say which phase each frame shows; write it as the run saw it, without brackets"
+        )
+    limits = np.array([phase.upper_c for phase in phases[:-1]])
+    return "" if np.abs(limits - celsius).min() < margin_c else phases[int((celsius > limits).sum())].name
+
+
+def frame_groups(frames: list[Frame], sources: dict[Path, Source], independent: bool) -> list[str]:
+    """Loose images may be frames of one video, so they make no groups unless said to be independent."""
+    if independent:
+        return [str(frame.path) for frame in frames]
+    return [sources[frame.path].group or (origin(frame).stem if frame.in_stack else "") for frame in frames]

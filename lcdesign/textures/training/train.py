@@ -1,0 +1,242 @@
+"""`lcdesign.texture_train`: fit a texture model, and score it on videos, samples or compounds that it has not seen."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lcdesign.errors import InputError, choose, import_extra
+from lcdesign.files.atomic import check_output
+from lcdesign.files.modelfile import library_versions
+from lcdesign.files.numbers import is_number, to_number
+from lcdesign.learn.features import thinned
+from lcdesign.learn.intervals import Conformal
+from lcdesign.learn.predictors import Projection, Prototypes
+from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
+from lcdesign.parallel import LOCAL, Watch, Workers, one_thread, unwatched
+from lcdesign.phases.sequences import is_phase_name
+from lcdesign.textures import cnn, featuriser
+from lcdesign.textures.frames import parse_crop
+from lcdesign.textures.model import Familiar, TextureModel, per_frame
+from lcdesign.textures.training import learners
+from lcdesign.textures.training.examples import Examples, Labelling, read_examples
+from lcdesign.textures.training.learners import Tiles
+
+METHODS = (*learners.LEARNERS, *cnn.KINDS)
+MAX_CLASSES = 50
+_SIZES = (0.125, 0.25, 0.5)
+_FAMILIAR_EXAMPLES = 1500
+
+
+@dataclass(frozen=True)
+class Outcome:
+    predictor: Any
+    held_out: np.ndarray | None = None  # for each tile
+    splits: list[Split] = field(default_factory=list)
+    curves: dict[str, Any] = field(default_factory=dict)
+
+
+def texture_train(
+    data: Any,
+    output: str | Path | None = None,
+    *,
+    method: str = "default",
+    features: str | None = None,
+    task: str | None = None,
+    colour: bool = False,
+    um_per_pixel: float | None = None,
+    crop: Any = None,
+    tile: int | None = None,
+    labelling: Labelling | None = None,
+    network: cnn.CnnTraining | None = None,
+    seed: int = 0,
+    workers: Workers = LOCAL,
+    watch: Watch = unwatched,
+) -> TextureModel:
+    """`data` is a folder laid out as class/group/image, a table of files, or runs with a `labelling.sequence`."""
+    if output:
+        check_output(Path(output), [data])
+    method, labelling, network = (
+        choose({"cnn": "sequential"}.get(method, method), METHODS, "method"),
+        labelling or Labelling(),
+        network or cnn.CnnTraining(),
+    )
+    kind = choose(features or ("patterns" if method == "knn" else "multiscale"), featuriser.KINDS, "kind of feature")
+    task = task and choose(task, ("class", "number"), "task")
+    if tile is not None and tile < featuriser.LEAST_SIDE:
+        raise InputError(f"--tile must be at least {featuriser.LEAST_SIDE}")
+    if method in cnn.KINDS:
+        import_extra("torch", "cnn")
+    reader = featuriser.TextureFeaturiser(
+        kind, colour, parse_crop(crop), tile, um_per_pixel, network.size * (method in cnn.KINDS)
+    )
+    examples = read_examples(data, labelling, reader, workers, watch)
+    labels, y = _targets(examples, task)
+    has_groups = "" not in examples.groups and len(set(examples.groups)) > 1
+    groups = group_codes(examples.groups) if has_groups else np.arange(len(y))
+    tiles = Tiles(examples.tiles.rows, y[examples.owners], groups[examples.owners], len(labels))
+    if method in cnn.KINDS:
+        outcome = _fit_cnn(method, examples, tiles, has_groups, network, seed, watch)
+    else:
+        with one_thread():
+            outcome = _fit_ordinal(method, tiles, has_groups, seed, workers)
+    familiar, novelty = _familiar(tiles, seed)
+    card = {
+        "data": Path(data).name if isinstance(data, str | Path) else "files given in Python",
+        "target": labelling.target or ("label" if labels else "value"),
+        "method": method,
+        "seed": seed,
+        "frames": len(y),
+        "labels_are_phases": bool(labels) and all(map(is_phase_name, labels)),
+        "versions": library_versions("pillow"),
+        "validation": [],
+        "confusion": [],
+        "notes": examples.notes,
+        **outcome.curves,
+    }
+    conformal = None
+    if outcome.held_out is None:
+        card["notes"].append(
+            "Not validated, so there is no report: that needs two or more videos, samples or compounds, as folders "
+            "DIR/<class>/<group>/ or a group column. If every image is a separate sample, add --independent."
+        )
+    else:
+        tested = np.sort(np.concatenate([test for _, test in outcome.splits]))
+        frames, predicted = (
+            np.unique(examples.owners[tested]),
+            per_frame(outcome.held_out[tested], examples.owners[tested]),
+        )
+        guess = per_frame(out_of_fold(partial(_dummy, tiles), outcome.splits), examples.owners[tested])
+        _report(card, Tiles(frames, y[frames], examples.groups[frames], len(labels)), predicted, guess)
+        scales = np.maximum(per_frame(novelty[tested], examples.owners[tested]), 1)
+        conformal = None if labels else Conformal.calibrate(predicted - y[frames], scales)
+        lone = [name for code, name in enumerate(labels) if len(set(groups[y == code])) < 2]
+        card["notes"] += [f"Only one group shows {name}, so held out it can never be right." for name in lone]
+    model = TextureModel(examples.featuriser, outcome.predictor, labels, conformal, familiar, card)
+    if output:
+        model.save(output)
+    return model
+
+
+def _targets(examples: Examples, task: str | None) -> tuple[list[str], np.ndarray]:
+    names, codes = np.unique(examples.labels, return_inverse=True)
+    if len(names) < 2:
+        raise InputError(f"every usable frame has the label {str(names[0])!r}; a model needs at least two")
+    if task == "number" or (task is None and examples.are_numbers):
+        if strange := [str(name) for name in names if not is_number(name)]:
+            raise InputError(f"the label {strange[0]!r} is not a number")
+        return [], np.array([to_number(name) for name in names])[codes]
+    if len(names) > MAX_CLASSES:
+        raise InputError(f"{len(names)} classes are over the limit of {MAX_CLASSES}; for numbers use --task number")
+    return [name.removesuffix(".0") if examples.are_numbers else name for name in names.tolist()], codes
+
+
+def _strata(tiles: Tiles) -> np.ndarray | None:
+    return tiles.y if tiles.n_classes else None
+
+
+def _fit_ordinal(method: str, tiles: Tiles, has_groups: bool, seed: int, workers: Workers) -> Outcome:
+    predictor = learners.LEARNERS[method](tiles, seed)
+    if not has_groups:
+        return Outcome(predictor)
+    splits, on_unseen = (
+        grouped_splits(tiles.groups, 5, seed, _strata(tiles)),
+        partial(learners.on_unseen, method, tiles, seed),
+    )
+    workers = workers if len(tiles.y) > 1000 else Workers(jobs=1)
+    rng, by_size = np.random.default_rng(seed), []
+    for share in (*_SIZES, 1.0):
+        thinned = [
+            (np.sort(rng.permutation(train)[: max(2, round(share * len(train)))]), test) for train, test in splits
+        ]
+        held_out = out_of_fold(on_unseen, thinned, workers)
+        by_size.append({"share": share, "error": float(tiles.errors(held_out).mean())})
+    by_k = [{"k": k, "error": error} for k, error in learners.error_by_k(tiles, seed).items()]
+    return Outcome(predictor, held_out, splits, {"by_size": by_size, "by_k": by_k})
+
+
+def split_three_ways(tiles: Tiles, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """70:15:15 as nearly as whole groups allow, with every class in training and if possible in all three."""
+    rng, n_groups = np.random.default_rng(seed), tiles.groups.max() + 1
+    levels = tiles.y if tiles.n_classes else np.zeros(len(tiles.y), dtype=int)
+    counts = np.zeros((n_groups, levels.max() + 1))
+    np.add.at(counts, (tiles.groups, levels), 1)
+    apart = max(1, round(0.15 * n_groups))
+    parts = np.r_[[1] * apart, [2] * apart, [0] * (n_groups - 2 * apart)]
+
+    def misfit(assignment: np.ndarray) -> float:
+        shares = np.eye(3)[assignment].T @ counts / counts.sum(axis=0)
+        return np.abs(shares - [[0.7], [0.15], [0.15]]).sum() + ((shares == 0) * [[100], [1], [1]]).sum()
+
+    best = min((rng.permutation(parts) for _ in range(200)), key=misfit)[tiles.groups]
+    return np.flatnonzero(best == 0), np.flatnonzero(best == 1), np.flatnonzero(best == 2)
+
+
+def _fit_cnn(
+    method: str, examples: Examples, tiles: Tiles, has_groups: bool, options: cnn.CnnTraining, seed: int, watch: Watch
+) -> Outcome:
+    if not has_groups or tiles.groups.max() < 2:
+        raise InputError(
+            "a CNN needs at least 3 videos, samples or compounds: to train on, to choose the epoch, and to test"
+        )
+    (train, check, test), pixels = split_three_ways(tiles, seed), examples.tiles.pixels
+    fits = (
+        cnn.fit_network(method, pixels, tiles.y, train, check, tiles.n_classes, options, seed + run)
+        for run in range(options.runs)
+    )
+    networks, curves = zip(*watch(fits, options.runs))
+    checked, tested = (
+        [tiles.take(rows).errors(net.predict_tiles(pixels[rows])).mean() for net in networks] for rows in (check, test)
+    )
+    best = networks[int(np.argmin(checked))]
+    held_out = np.full(tiles.outputs.shape, np.nan)
+    held_out[test] = best.predict_tiles(pixels[test])
+    spread = f"{1 - np.mean(tested):.3f} accuracy" if tiles.n_classes else f"{np.mean(tested):.3g} MAE"
+    examples.notes.append(
+        f"Over {options.runs} runs, test tiles score {spread} ± {np.std(tested):.3g}; the best on validation is kept."
+    )
+    return Outcome(best, held_out, [(train, test)], {"learning_curves": list(curves), "test_errors": tested})
+
+
+def _dummy(tiles: Tiles, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+    guess = tiles.outputs[train].mean(axis=0) if tiles.n_classes else np.median(tiles.y[train])
+    return np.full((len(test), *np.shape(guess)), guess)
+
+
+def _report(card: dict[str, Any], frames: Tiles, predicted: np.ndarray, guess: np.ndarray) -> None:
+    errors, dummy_errors = frames.errors(predicted), frames.errors(guess)
+    names = list(dict.fromkeys(frames.groups.tolist()))
+    for name, rows in [*((name, frames.groups == name) for name in names if len(names) <= 100), ("all", slice(None))]:
+        own, dummy = errors[rows].mean(), dummy_errors[rows].mean()
+        scores = (
+            {"accuracy": 1 - own, "dummy_accuracy": 1 - dummy} if frames.n_classes else {"mae": own, "dummy_mae": dummy}
+        )
+        card["validation"].append(
+            {"held_out": name, "frames": len(errors[rows])} | {k: float(f"{v:.3g}") for k, v in scores.items()}
+        )
+    if frames.n_classes:
+        card["confusion"] = (frames.outputs.T @ np.eye(frames.n_classes)[predicted.argmax(axis=1)]).astype(int).tolist()
+    if errors.mean() >= dummy_errors.mean():
+        card["notes"].append("On held-out groups, this model is no better than guessing.")
+
+
+def _familiar(tiles: Tiles, seed: int) -> tuple[Familiar, np.ndarray]:
+    """Also returns each tile's novelty when its group is held out."""
+    levels = tiles.y if tiles.n_classes else np.zeros(len(tiles.y), dtype=int)
+    means = np.array([tiles.rows[levels == level].mean(axis=0) for level in range(levels.max() + 1)])
+    spread = (tiles.rows - means[levels]).std(axis=0)  # within classes, or one black class would dwarf the rest
+    # A pattern that hardly ever occurs must not look like a great distance when it does.
+    scaling = Projection(np.arange(len(spread)), tiles.rows.mean(axis=0), np.maximum(spread, np.median(spread) + 1e-4))
+    rows = scaling.apply(tiles.rows)
+
+    def examples(index: np.ndarray) -> Prototypes:
+        kept = rows[index[thinned(len(index), _FAMILIAR_EXAMPLES)]].astype(np.float32)
+        return Prototypes(kept, np.zeros(len(kept)))
+
+    distances = out_of_fold(
+        lambda train, test: examples(train).nearest(rows[test])[1][:, 0], grouped_splits(tiles.groups, 5, seed)
+    )
+    limit = 1.2 * float(np.quantile(distances, 0.98)) + 1e-3
+    return Familiar(scaling, examples(np.arange(len(rows))), limit), distances / limit
