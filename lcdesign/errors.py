@@ -1,12 +1,21 @@
 """The one exception that users are meant to see, and helpers that word it."""
 
+import re
 from collections.abc import Collection, Sequence
 from importlib import import_module
 from typing import Any
 
+# How messages and notes name a parameter or a verb. Each front end puts its own word in that place.
+NAMED = re.compile(r"`(\w+(?:\(\))?)`")
+
 
 class InputError(ValueError):
-    """Something the user can mend. The command line prints its message and no traceback."""
+    """Something the user can mend. Its message names a parameter as `top`, and a verb as `get_data()`."""
+
+    @property
+    def parameters(self) -> list[str]:
+        """The parameters that the message names, so that a form can show it beside their fields."""
+        return [name for name in NAMED.findall(str(self)) if not name.endswith("()")]
 
 
 def choose(value: str, options: Collection[str], what: str) -> str:

@@ -40,7 +40,7 @@ class Workers:
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
-            raise InputError("jobs must be at least 1")
+            raise InputError("`jobs` must be at least 1")
 
 
 LOCAL = Workers()
@@ -161,7 +161,7 @@ def _local_pool(function: Callable[[Any], Any], jobs: int | None) -> Iterator[_P
             partial(executor.submit, _call_installed), 2 * others, lambda out: out >= 2 * others or not started.done()
         )
     except BrokenExecutor as error:
-        raise InputError("a worker process died, perhaps for lack of memory; try fewer --jobs") from error
+        raise InputError("a worker process died, perhaps for lack of memory; try fewer `jobs`") from error
     finally:
         executor.shutdown(kill_workers=True)
 

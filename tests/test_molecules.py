@@ -147,7 +147,7 @@ def test_several_files():
 
 def test_two_structure_columns_need_a_choice():
     frame = pd.DataFrame({"before": [CB5], "after": [DIMER]})
-    with pytest.raises(InputError, match="--column"):
+    with pytest.raises(InputError, match="`column`"):
         lcdesign.screen(frame)
     assert lcdesign.screen(frame, column="after")["shape"][0] == "dimer"
 

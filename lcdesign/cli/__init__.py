@@ -9,6 +9,7 @@ from importlib import import_module
 import typer
 
 from lcdesign import __version__
+from lcdesign.cli.messages import say
 from lcdesign.errors import InputError
 
 COMMANDS = ("screen", "series", "design", "descriptors", "train", "compare", "color", "mixture", "texture", "data")
@@ -59,7 +60,8 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except InputError as error:
-        sys.exit(f"error: {error}")
+        say(*f"error: {error}".split("\n"))
+        sys.exit(1)
     except OSError as error:
         sys.exit(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
     except MemoryError:

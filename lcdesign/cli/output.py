@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lcdesign.cli.messages import say
 from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
 
@@ -85,16 +86,6 @@ class Destination:
 def drawn_by(report: str, *arguments: object) -> Writer:
     """The `write` of a module in `reports`, imported only if a picture or page is asked for."""
     return lambda frames, path: import_module(f"lcdesign.reports.{report}").write(frames, path, *arguments)
-
-
-def say(*lines: str) -> None:
-    for line in lines:
-        print(printable(line), file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """Users' text must not carry control codes to a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def watched(frames: Frames, unit: str, strict: bool = False, total: int | None = None) -> Iterator["pd.DataFrame"]:

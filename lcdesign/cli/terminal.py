@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from lcdesign.cli.output import printable
+from lcdesign.cli.messages import printable, worded
 from lcdesign.files.records import rows_of, with_intervals
 
 _SHORTEST_CUT = 24
@@ -49,7 +49,9 @@ def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bo
         for row, remarks in zip(rows, rows_of(notes)):
             colour = row[names.index("hex")] if in_colour and "hex" in names else ""
             lines.append(_line(row, widths, may_cut) + _swatch(colour))
-            lines += [f"  ↳ {printable(line)}" for remark in remarks if remark for line in str(remark).split("\n")]
+            lines += [
+                f"  ↳ {printable(worded(line))}" for remark in remarks if remark for line in str(remark).split("\n")
+            ]
         stream.write("".join(line + "\n" for line in lines))
     stream.write("\n" * gap)
 

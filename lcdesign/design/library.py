@@ -94,11 +94,11 @@ def design_library(
         if limit is not None and name not in loaded.numbers:
             raise InputError(f"this goal needs a model that predicts {name}")
     if not 1 <= top <= MAX_TOP or (sample is not None and not 1 <= sample <= MAX_SAMPLE):
-        raise InputError(f"--top must be from 1 to {MAX_TOP}, and --sample from 1 to {MAX_SAMPLE:,}")
+        raise InputError(f"`top` must be from 1 to {MAX_TOP}, and `sample` from 1 to {MAX_SAMPLE:,}")
     library = build_library(blocks, shapes, rod_rings, unsymmetric)
     if (sample is None and library.size > MAX_SCREENED) or library.size >= 2**63:
         raise InputError(
-            f"the library has {library.size:,} molecules, over the limit of {MAX_SCREENED:,}; use --sample"
+            f"the library has {library.size:,} molecules, over the limit of {MAX_SCREENED:,}; use `sample`"
         )
     numbers: Any = range(library.size)
     numbers = np.sort(random.Random(seed).sample(numbers, sample)) if sample and sample < library.size else numbers

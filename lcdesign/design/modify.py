@@ -28,7 +28,7 @@ def design_modify(
     loaded.require_structures_only()
     if not 0 < len(parent.rings) <= MAX_RINGS or (top is not None and top < 1):
         raise InputError(
-            f"give a molecule with 1 to {MAX_RINGS} rings, such as CCCCCc1ccc(-c2ccc(C#N)cc2)cc1, and --top above 0"
+            f"give a molecule with 1 to {MAX_RINGS} rings, such as CCCCCc1ccc(-c2ccc(C#N)cc2)cc1, and `top` above 0"
         )
     changes = [Variant("", "unchanged", parent.smiles, []), *variants(parent)]
     given = pd.DataFrame(

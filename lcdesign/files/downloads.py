@@ -34,7 +34,7 @@ class Source:
 
     def path(self, name: str) -> Path:
         if not self._is_intact(name, self.folder / name):
-            raise InputError(f"this needs the {self.name} data; run: lcdesign data get")
+            raise InputError(f"this needs the {self.name} data; run `get_data()`")
         return self.folder / name
 
     def download(self) -> None:
@@ -47,7 +47,7 @@ class Source:
                 pooch.retrieve(address, f"sha256:{digest}", name, self.folder)
             except OSError as error:
                 raise InputError(
-                    f"cannot fetch {address} ({type(error).__name__}); with a copy at hand, use --from DIR"
+                    f"cannot fetch {address} ({type(error).__name__}); with a copy at hand, name it with `folder`"
                 ) from error
             except ValueError as error:
                 raise InputError(f"{address} does not match its checksum, and was not kept") from error

@@ -173,7 +173,7 @@ def _from_table(table: Table, given: pd.DataFrame, components: Sequence[str]) ->
 def find_components(table: Table, candidates: Sequence[str], count: int | None = None) -> list[str]:
     """The columns that sum to the same total in most rows, best of all to 1 or 100."""
     if len(candidates) > 14:
-        raise InputError("too many columns of numbers to tell which are the components; name them with --components")
+        raise InputError("too many columns of numbers to tell which are the components; name them with `components`")
     values = np.nan_to_num(np.array([table.numbers(column)[:500] for column in candidates]))
 
     def merit(subset: tuple[int, ...]) -> tuple[bool, bool, float, int]:
@@ -187,7 +187,7 @@ def find_components(table: Table, candidates: Sequence[str], count: int | None =
     best = max((s for size in sizes for s in combinations(range(len(candidates)), size)), key=merit, default=None)
     if best is None or not merit(best)[0]:
         raise InputError(
-            f"no 2 to {MAX_COMPONENTS} columns sum to the same total in each row; name the components with --components"
+            f"no 2 to {MAX_COMPONENTS} columns sum to the same total in each row; name the components with `components`"
         )
     return [candidates[index] for index in best]
 

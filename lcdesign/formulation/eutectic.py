@@ -54,7 +54,7 @@ def eutectic_table(components: Components, grams: float | None) -> pd.DataFrame:
         results["wt_percent"] = (100 * shares).round(2)
     if grams is not None:
         if components.molar_mass is None or not grams > 0:
-            raise InputError("--grams needs a mass above zero, and a molar_mass or smiles column")
+            raise InputError("`grams` needs a mass above zero, and a molar_mass or smiles column")
         results["grams"] = (grams * shares).round(4)
     results["eutectic_melting_c"] = round(kelvin - ZERO_C, 1)
     results["eutectic_clearing_c"] = round(fractions @ components.clearing_k - ZERO_C, 1)

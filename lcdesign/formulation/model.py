@@ -107,10 +107,10 @@ class MixtureModel(Saveable):
     def inputs(self, fractions: np.ndarray, process: Any) -> np.ndarray:
         if self.process is None:
             if process is not None:
-                raise InputError("this model has no process variable, so --at does not apply")
+                raise InputError("this model has no process variable, so `at` does not apply")
             return fractions
         if process is None:
-            raise InputError(f"this model depends on {self.process}; give it with --at, or as a column")
+            raise InputError(f"this model depends on {self.process}; give it with `at`, or as a column")
         return np.c_[fractions, np.broadcast_to(process, len(fractions))]
 
     def locate(self, inputs: np.ndarray) -> np.ndarray:

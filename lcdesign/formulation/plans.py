@@ -36,13 +36,13 @@ def mixture_plan(
     """Blends in percent. Given a `model`, those that its fit is least sure of."""
     loaded = None if model is None else MixtureModel.named(model)
     if loaded and (components or design):
-        raise InputError("a model brings its own components; give either --model, or components and a design")
+        raise InputError("a model brings its own components; give either `model`, or components and a design")
     names = [f"x{i + 1}" for i in range(min(components, 99))] if isinstance(components, int) else list(components)
     names = loaded.components if loaded else names
     if not 2 <= len(set(names)) == len(names) <= MAX_COMPONENTS:
-        raise InputError(f"name 2 to {MAX_COMPONENTS} different components, such as COC CC CP, or give --model")
+        raise InputError(f"name 2 to {MAX_COMPONENTS} different components, such as COC CC CP, or give `model`")
     if not 1 <= (1 if runs is None else runs) <= MAX_RUNS or (grams is not None and not grams > 0):
-        raise InputError(f"--runs must be from 1 to {MAX_RUNS:,}, and --grams above zero")
+        raise InputError(f"`runs` must be from 1 to {MAX_RUNS:,}, and `grams` above zero")
     limits, rng, order = Bounds.parse(bounds, names), np.random.default_rng(seed), choose(order, ORDERS, "order")
     if loaded:
         plan = _next_blends(loaded, limits if bounds else None, runs or 5, rng)
@@ -55,7 +55,7 @@ def mixture_plan(
             plan = lattice(len(names), degree) if design == "lattice" else centroid(len(names))
             plan = limits.lower + plan * (1 - limits.lower.sum())  # lower bounds leave a smaller simplex
             if runs or not limits.allow(plan).all():
-                raise InputError(f"a {design} design cannot follow upper bounds or --runs; use --design d-optimal")
+                raise InputError(f"a {design} design cannot follow upper bounds or `runs`; set `design` to d-optimal")
     table = {"run": np.arange(1, len(plan) + 1)} | dict(zip(names, (100 * plan.T).round(4)))
     return pd.DataFrame(table | {f"{name}_g": (grams * part).round(4) for name, part in zip(names, plan.T) if grams})
 

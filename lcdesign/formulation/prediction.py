@@ -96,7 +96,7 @@ def colour_columns(
     model: MixtureModel, inputs: np.ndarray, factor: float = 1.0, refractive_index: float = colour.REFRACTIVE_INDEX
 ) -> tuple[dict[str, Any], np.ndarray]:
     if not is_colour_model(model):
-        raise InputError(f"this model predicts {model.response}, not a wavelength in nm; use lcdesign mixture predict")
+        raise InputError(f"this model predicts {model.response}, not a wavelength in nm; use `mixture_predict()`")
     estimates, places = estimate(model, inputs)
     rows = np.flatnonzero(~np.isnan(estimates[0]))
     inside = estimates.take(rows, axis=1)

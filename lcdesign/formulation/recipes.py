@@ -33,7 +33,7 @@ def color_target(
     """Recipes for a wavelength in nm or a colour name, the surest first. `bounds` are in percent: "CC=10-30"."""
     loaded = MixtureModel.named(model)
     if top < 1 or (grams is not None and not 0 < grams < np.inf):
-        raise InputError("--top and --grams must be above zero")
+        raise InputError("`top` and `grams` must be above zero")
     factor, limits = colour.oblique_factor(angle, refractive_index), Bounds.parse(bounds, loaded.components)
     colour_columns(loaded, loaded.inputs(loaded.region.measured[:1], at), factor)  # refuses a model of something else
 

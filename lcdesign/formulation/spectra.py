@@ -129,7 +129,7 @@ def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFram
     example = "-".join(["20"] * len(components))
     refuse_rows(
         [
-            f"the name {sample!r} needs just {len(components)} parts, like {example}_a; rename it, or use --blends"
+            f"the name {sample!r} needs just {len(components)} parts, like {example}_a; rename it, or use `blends`"
             for sample, match, status in zip(peaks["sample"], found, peaks["status"])
             if not match and status == "ok"
         ]

@@ -43,7 +43,7 @@ def ternary_map(
         shares = 100 * model.region.measured.mean(axis=0)
         advice = ",".join(f"{name}={share:.0f}" for name, share in zip(names[3:], shares[3:]))
         raise InputError(
-            f"a map needs three free components, not {len(free)}" + (f"; try --fix {advice}" if advice else "")
+            f"a map needs three free components, not {len(free)}" + (f"; set `fix` to {advice}" if advice else "")
         )
     room = 1 - sum(fixed.values())
     if not (room > 0 and all(share >= 0 for share in fixed.values())):

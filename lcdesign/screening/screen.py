@@ -71,9 +71,9 @@ def shortlist(
     """Keep rows from `min_p` up, and the `top` few by the model's first target, those in the domain first."""
     ranked = next(iter([*(f"p_{name}" for name in model.classes), *model.numbers]))
     if min_p is not None and not (model.classes and 0 <= min_p <= 1):
-        raise InputError("--min-p needs a value from 0 to 1, and a model that predicts a class")
+        raise InputError("`min_p` needs a value from 0 to 1, and a model that predicts a class")
     if top is not None and top < 1:
-        raise InputError("--top needs at least 1")
+        raise InputError("`top` needs at least 1")
     best = None
     for frame in frames:
         kept = frame if min_p is None else frame[frame[ranked] >= min_p]

@@ -36,13 +36,13 @@ class CnnTraining:
             or (self.learning_rate or 1) <= 0
         ):
             raise InputError(
-                "--epochs and --runs must be at least 1, --dropout below 1, and --l2 and --learning-rate not negative"
+                "`epochs` and `runs` must be at least 1, `dropout` below 1, and `l2` and `learning_rate` not negative"
             )
         if not 2 ** max(len(self.convolutions), 4) <= self.size <= 1024 or not all(
             0 < n <= 2048 for n in (*self.convolutions, *self.dense)
         ):
             raise InputError(
-                "--size must be from 16 to 1024 and allow a halving for each convolution; layers have 1 to 2048 units"
+                "`size` must be from 16 to 1024 and allow a halving for each convolution; layers have 1 to 2048 units"
             )
 
 

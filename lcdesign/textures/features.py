@@ -46,7 +46,7 @@ def stream_features(
 ) -> Iterator[pd.DataFrame]:
     kinds = list(dict.fromkeys(choose(kind, COLUMNS, "kind of feature") for kind in kinds))
     if not kinds or delay < 1 or (tile is not None and tile < LEAST_TILE):
-        raise InputError(f"name a kind of feature; --delay must be at least 1, and --tile at least {LEAST_TILE}")
+        raise InputError(f"name a kind of feature; `delay` must be at least 1, and `tile` at least {LEAST_TILE}")
     work = partial(_feature_rows, kinds, delay, parse_crop(crop), tile)
     return map_chunks(work, frame_chunks(frames_of(image_files(images), every)), workers)
 

@@ -50,7 +50,7 @@ def image_files(sources: Any) -> list[Path]:
 def frames_of(paths: Iterable[Path], every: int = 1) -> Iterator[Frame]:
     """`every` thins out videos and stacks."""
     if every < 1:
-        raise InputError("--every must be at least 1")
+        raise InputError("`every` must be at least 1")
     for path in paths:
         if path.suffix.lower() in VIDEOS:
             yield from _video_frames(path, every)

@@ -55,7 +55,7 @@ def stream_predictions(
 ) -> Iterator[pd.DataFrame]:
     """The last columns, `in_stack` and `seconds`, are for `phase_sequences`."""
     if um_per_pixel is not None and not (um_per_pixel > 0 and model.featuriser.um_per_pixel):
-        raise InputError("--um-per-pixel needs a value above zero, and a model that was trained with one")
+        raise InputError("`um_per_pixel` needs a value above zero, and a model that was trained with one")
     if crop:
         model = replace(model, featuriser=replace(model.featuriser, crop=parse_crop(crop)))
     if isinstance(model.predictor, Convolutional):  # one process, since each would load torch and claim the GPU

@@ -58,9 +58,9 @@ class Thermometer:
         if len(rates) != (self.start is not None) or (
             rates and (self.table is not None or not np.isfinite([*rates, self.start or 0]).all())
         ):
-            raise InputError("give either --temperatures, or --start with one of --rate and --rate-per-minute")
+            raise InputError("give either `temperatures`, or `start` with one of `rate` and `rate_per_minute`")
         if 0 in rates or (self.interval is not None and not self.interval > 0):
-            raise InputError("the rate must not be zero, and --interval must be above zero")
+            raise InputError("the rate must not be zero, and `interval` must be above zero")
 
     @property
     def reads_names(self) -> bool:
@@ -77,7 +77,7 @@ class Thermometer:
         if problems:
             more = f" (and {len(problems) - 1} more)" * (len(problems) > 1)
             raise InputError(
-                f"{problems[0]}{more}; name files like 33.4C.png, or use --temperatures, or --start and --rate"
+                f"{problems[0]}{more}; name files like 33.4C.png, or use `temperatures`, or `start` and `rate`"
             )
 
     def read(self, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray]:
@@ -88,7 +88,7 @@ class Thermometer:
             self.check_names([frame.path for frame in frames])
             if stack := next((frame for frame in frames if frame.in_stack), None):
                 raise InputError(
-                    f"{stack.path} has many frames and one name; use --temperatures, or --start and --rate"
+                    f"{stack.path} has many frames and one name; use `temperatures`, or `start` and `rate`"
                 )
             return np.array([temperature_in_name(frame.path.name) for frame in frames]), np.full(len(frames), np.nan)
         steps = np.array([frame.index for frame in frames], dtype=float)
@@ -98,7 +98,7 @@ class Thermometer:
             return self.start + self.rate * steps, steps
         seconds = steps * self.interval if self.interval else np.array([frame.seconds for frame in frames])
         if np.isnan(seconds[[not frame.fault for frame in frames]]).any():
-            raise InputError("--rate-per-minute needs the seconds between frames; give --interval")
+            raise InputError("`rate_per_minute` needs the seconds between frames; give `interval`")
         return self.start + (self.rate_per_minute or 0) * seconds / 60, steps
 
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lcdesign.cli import options
-from lcdesign.cli.output import PICTURES, TABLES, Destination, drawn_by, printable, say
+from lcdesign.cli.messages import printable, say
+from lcdesign.cli.output import PICTURES, TABLES, Destination, drawn_by
 
 if TYPE_CHECKING:
     import pandas as pd

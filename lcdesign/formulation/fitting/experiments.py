@@ -59,7 +59,7 @@ def read_experiments(
     ):
         raise InputError(f"a mixture needs 2 to {MAX_COMPONENTS} different components, apart from the response")
     unused = [column for column in spare if column not in columns]
-    notes = [f"Not used: {', '.join(unused)}. A process variable is named with --process."] if unused else []
+    notes = [f"Not used: {', '.join(unused)}. A process variable is named with `process`."] if unused else []
 
     cells = ["" if is_missing(cell) or name_key(cell) in _NO_PEAK else cell for cell in table.text(found)]
     table = table.with_column(found, cells)
@@ -72,7 +72,7 @@ def read_experiments(
         if fault.startswith("sums") and odd_rows == "drop":
             notes.append(f"Left out row {table.row_numbers[row]}, which {fault}.")
         elif not np.isnan(parts[row]).any():
-            advice = "; mend it, or use --odd-rows drop or normalise" if fault.startswith("sums") else ""
+            advice = "; mend it, or set `odd_rows` to drop or normalise" if fault.startswith("sums") else ""
             problems.append(f"row {table.row_numbers[row]} {fault}{advice}")
     refuse_rows(problems)
 

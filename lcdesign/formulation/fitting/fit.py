@@ -51,7 +51,7 @@ def mixture_fit(
     if measured.process and len(set(measured.inputs[:, -1])) < 2:
         raise InputError(f"{measured.process} never varies, so it is no process variable")
     if measured.labels and form not in ("auto", "class-tree"):
-        raise InputError(f"{measured.response} holds classes and not numbers; use --model class-tree")
+        raise InputError(f"{measured.response} holds classes and not numbers; set `model` to class-tree")
     is_wavelength = not measured.labels and looks_like_wavelength(measured.response, measured.values)
     trials: dict[str, Trial] = {}
     refused: dict[str, str] = {}
@@ -199,7 +199,5 @@ def _notes(trials: dict[str, Trial], chosen: str, data: Experiments) -> list[str
             notes.append(f"On left-out blends, the {chosen} model is no better than guessing the mean.")
         untested = [name for name, other in trials.items() if not other.folds]
         if untested and len(trials) > 1:
-            notes.append(
-                f"The {untested[0]} model can be fitted but not tested; ask for it with --model {untested[0]}."
-            )
+            notes.append(f"The {untested[0]} model can be fitted but not tested; ask for it by name with `model`.")
     return notes

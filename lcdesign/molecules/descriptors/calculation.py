@@ -68,7 +68,7 @@ def resolve(request: str | Sequence[str]) -> list[str]:
         found = [word] if word in known else groups.get(word.lower()) or (alike if len(alike) == 1 else None)
         if not found:
             hints = alike or get_close_matches(word, [*known, *groups], 3)
-            hint = f"; did you mean {' or '.join(hints)}?" if hints else "; see lcdesign descriptors --list"
+            hint = f"; did you mean {' or '.join(hints)}?" if hints else "; `list_descriptors()` names them all"
             raise InputError(f"unknown descriptor, family or pool {word!r}{hint}")
         names += found
     return list(dict.fromkeys(names))

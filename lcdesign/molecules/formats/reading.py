@@ -130,7 +130,7 @@ def _structure_column(columns: list[str], sample: list[list[Any]], wanted: str |
     likely = [name for name in likely or columns if "smiles" in name_key(name)] or likely
     if len(likely) > 1:
         raise InputError(
-            f"{where}: columns {likely[0]!r} and {likely[1]!r} both hold structures; name one with --column"
+            f"{where}: columns {likely[0]!r} and {likely[1]!r} both hold structures; name one with `column`"
         )
     if not likely:
         raise InputError(f"{where}: no column holds SMILES; the columns are {', '.join(map(repr, columns[:10]))[:300]}")

@@ -19,7 +19,7 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
     for frame in frames:
         kept.append(frame)
         if sum(map(len, kept)) > MAX_ROWS:
-            raise InputError(f"a page holds at most {MAX_ROWS:,} molecules; use --top, or write csv")
+            raise InputError(f"a page holds at most {MAX_ROWS:,} molecules; use `top`, or write csv")
     table = with_intervals(pd.concat(kept))
     # Where we changed the molecule, its own spelling comes with the atoms to mark.
     is_variant = {"change", "varied_atoms", "smiles"} <= set(table.columns) and any(

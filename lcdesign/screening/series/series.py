@@ -134,7 +134,7 @@ def group_into_series(molecules: Sequence[Molecule]) -> tuple[list[Template], li
 def _members(template: Template, lengths: tuple[list[int], list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
     grid = list(product(*lengths[: len(template.variables)]))
     if len(grid) > MAX_MEMBERS:
-        raise InputError(f"{len(grid):,} members are over the limit of {MAX_MEMBERS:,}; narrow --n or --m")
+        raise InputError(f"{len(grid):,} members are over the limit of {MAX_MEMBERS:,}; narrow `n` or `m`")
     rows, molecules = [], []
     n_centres = len(re.findall("@+", template.text))
     for values in grid:
@@ -159,7 +159,7 @@ def _members(template: Template, lengths: tuple[list[int], list[int]]) -> tuple[
             )
             molecules.append(molecule)
     if not rows:
-        raise InputError(f"{template.text} has no member that short; raise --n")
+        raise InputError(f"{template.text} has no member that short; raise `n`")
     return pd.DataFrame(rows), molecules
 
 

@@ -80,7 +80,7 @@ def run_comparison(
     wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in models] or list(MODELS)
     protocols = [choose(protocol, PROTOCOLS, "protocol") for protocol in protocols] or list(PROTOCOLS)
     if not 1 <= repeats <= 1000:
-        raise InputError("--repeats must be from 1 to 1000")
+        raise InputError("`repeats` must be from 1 to 1000")
     labelled = labels.read_labelled(
         database.database_rows(five_ring_only=True) if data is None else data, [target], [], column
     )

@@ -33,7 +33,7 @@ def fits_numbers(method: str, how: str) -> bool:
 def select(matrix: np.ndarray, y: np.ndarray, series: np.ndarray, how: str, is_class: bool, seed: int) -> Selection:
     varying = estimators.ConstantFilter().fit(matrix).columns_
     if not len(varying):
-        raise InputError("no descriptor varies among these molecules; choose another --pool")
+        raise InputError("no descriptor varies among these molecules; choose another `pool`")
     scaling = Projection.standardising(matrix, varying)
     rows = scaling.apply(matrix)
     if how == "none":

@@ -55,7 +55,7 @@ def train(
     select = select or ("none" if method in ("default", "cart", "mars") else "chi2")
     select = choose({"fsl": "chi2", "dt": "tree"}.get(select.lower(), select), paper_methods.SELECTIONS, "selection")
     if method == "default" and select != "none":
-        raise InputError(f"--select goes with the paper's methods; add --method {' | '.join(paper_methods.METHODS)}")
+        raise InputError(f"`select` goes with the paper's methods; set `method` to {', '.join(paper_methods.METHODS)}")
     targets = [target] if isinstance(target, str) else list(target)
     if leaked := set(targets) & set(own_columns):
         raise InputError(f"{leaked.pop()!r} is a target, so it cannot be a descriptor too")
@@ -109,7 +109,7 @@ def _featuriser(method: str, pool: str | None, own_columns: Sequence[str]) -> Fe
 
         names = list(dict.fromkeys(names + resolve(pool or "2d")))
     if not names and not own_columns:
-        raise InputError("--pool none needs --own-columns")
+        raise InputError("a `pool` of none needs `own_columns`")
     return replace(quick_featuriser(), descriptors=names, own_columns=list(own_columns))
 
 
@@ -137,7 +137,7 @@ def _usable_targets(labelled: labels.Labelled, series: np.ndarray, fits_numbers:
     }
     faults = {name: too_little(v, series, name in classes) for name, v in (classes | labelled.numbers).items()}
     if not fits_numbers:
-        why = "is a number; for those use --method default, cart or mars, and --select tree, mars or pca"
+        why = "is a number; for those set `method` to default, cart or mars, and `select` to tree, mars or pca"
         faults |= dict.fromkeys(labelled.numbers, why)
     faults = {name: f"{name} {fault}" for name, fault in faults.items() if fault}
     if len(faults) == len(classes | labelled.numbers) or set(faults) - labelled.derived:

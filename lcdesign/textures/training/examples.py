@@ -70,7 +70,7 @@ def read_examples(
         n_bytes += sum(found.pixels.nbytes for _, found in chunk if found)
         if n_tiles > MAX_TILES or n_bytes > MAX_PIXEL_BYTES:
             raise InputError(
-                f"over the limit of {MAX_TILES:,} tiles or {MAX_PIXEL_BYTES >> 30} GB of pixels; thin them with --every"
+                f"over the limit of {MAX_TILES:,} tiles or {MAX_PIXEL_BYTES >> 30} GB of pixels; thin them with `every`"
             )
     frames = [frame for frame, _ in measured]
     labels = frame_labels(frames, sources, labelling.thermometer, labelling.margin_c)

@@ -39,7 +39,7 @@ def read_sources(
         return _from_table(data, target, group)
     if sequence or target:
         if target and (sequence or target.lower() != "temperature"):
-            raise InputError("for folders, --target can only be temperature; other targets come from a table's columns")
+            raise InputError("for folders, `target` can only be temperature; other targets come from a table's columns")
         if sequence:
             parse_sequence(sequence)
         return {path: Source("", _run_name(path), sequence or "") for path in image_files(data)}, not sequence
@@ -48,7 +48,7 @@ def read_sources(
         parts = path.relative_to(data).parts if isinstance(data, str | Path) and Path(data).is_dir() else ()
         if len(parts) < 2:
             raise InputError(
-                f"{path} has no class; lay files out as DIR/<class>/<group>/image, or give a table or --sequence"
+                f"{path} has no class; lay files out as DIR/<class>/<group>/image, or give a table or `sequence`"
             )
         # The same name under two classes is one video or compound, seen in two phases.
         sources[path] = Source(

@@ -66,7 +66,7 @@ def texture_train(
     kind = choose(features or ("patterns" if method == "knn" else "multiscale"), featuriser.KINDS, "kind of feature")
     task = task and choose(task, ("class", "number"), "task")
     if tile is not None and tile < featuriser.LEAST_SIDE:
-        raise InputError(f"--tile must be at least {featuriser.LEAST_SIDE}")
+        raise InputError(f"`tile` must be at least {featuriser.LEAST_SIDE}")
     if method in cnn.KINDS:
         import_extra("torch", "cnn")
     reader = featuriser.TextureFeaturiser(
@@ -100,7 +100,7 @@ def texture_train(
     if outcome.held_out is None:
         card["notes"].append(
             "Not validated, so there is no report: that needs two or more videos, samples or compounds, as folders "
-            "DIR/<class>/<group>/ or a group column. If every image is a separate sample, add --independent."
+            "DIR/<class>/<group>/ or a group column. If every image is a separate sample, add `independent`."
         )
     else:
         tested = np.sort(np.concatenate([test for _, test in outcome.splits]))
@@ -129,7 +129,7 @@ def _targets(examples: Examples, task: str | None) -> tuple[list[str], np.ndarra
             raise InputError(f"the label {strange[0]!r} is not a number")
         return [], np.array([to_number(name) for name in names])[codes]
     if len(names) > MAX_CLASSES:
-        raise InputError(f"{len(names)} classes are over the limit of {MAX_CLASSES}; for numbers use --task number")
+        raise InputError(f"{len(names)} classes are over the limit of {MAX_CLASSES}; for numbers set `task` to number")
     return [name.removesuffix(".0") if examples.are_numbers else name for name in names.tolist()], codes
 
 
