@@ -12,7 +12,7 @@ from lcdesign.learn.validation import grouped_splits
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import Workers, map_chunks
 from lcdesign.screening.database import database_rows, load_database
-from lcdesign.screening.featuriser import quick_featuriser
+from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.model import MoleculeModel
 
 SPLITS = ("random", "series", "family")
@@ -23,7 +23,7 @@ SEEDS = (101, 102, 103)
 def families(table: pd.DataFrame) -> np.ndarray:
     """Clusters of cores whose mean min-max similarity is 0.6 or more. Presumed negatives keep their series."""
     measured = table[~table["presumed"]].drop_duplicates("series")
-    features = quick_featuriser().describe([require_molecule(smiles) for smiles in measured["smiles"]]).features
+    features = Featuriser().describe([require_molecule(smiles) for smiles in measured["smiles"]]).features
     distances = squareform(1 - Pairs(features, features).min_max("core"), checks=False)
     cluster_of = dict(zip(measured["series"], fcluster(linkage(distances, "average"), 0.4, "distance").astype(str)))
     return np.array([cluster_of.get(series, series) for series in table["series"]])

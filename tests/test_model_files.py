@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 
 import numpy as np
@@ -11,7 +12,12 @@ from saved_models import FEW, FITS, FOLDER, VARIED, predictions
 
 import lcdesign
 from lcdesign import InputError
+from lcdesign.files.modelfile import FORMAT_VERSION
 from lcdesign.formulation.model import MixtureModel
+from lcdesign.molecules import anatomy
+from lcdesign.molecules.descriptors import fingerprints, meanings, mesogen, order_rules
+from lcdesign.molecules.standard import require_molecule
+from lcdesign.screening.model import MoleculeModel
 
 SMALL = FOLDER / "1" / "mixture-tree.lcd"
 
@@ -86,3 +92,33 @@ def test_newer_formats_other_kinds_and_pickles_are_refused(tmp_path):
     np.save(pickled, np.array([{}], dtype=object))
     with pytest.raises(InputError, match="damaged"):
         MixtureModel.load(rewritten(tmp_path / "m", "0.npy", lambda _: pickled.getvalue()))
+
+
+EVERY_PART = [FOLDER / str(number) / "molecule-every-part.lcd" for number in range(1, FORMAT_VERSION + 1)]
+
+
+@pytest.mark.parametrize("path", EVERY_PART, ids=lambda path: path.parent.name)
+def test_new_weights_shapes_and_descriptors_leave_a_saved_model_as_it_was(path, monkeypatch):
+    before, order = predictions("molecule", path), lcdesign.descriptors(CB5, "order", cache=False)["order"][0]
+    monkeypatch.setitem(order_rules._RINGS, "benzene", 2.0)
+    monkeypatch.setitem(meanings.MEANINGS, "newcomer", "a descriptor of a later release")
+    monkeypatch.setattr(anatomy, "SHAPE_RULES", [("sterol", lambda _: True), *anatomy.SHAPE_RULES])
+    assert lcdesign.descriptors(CB5, "order", cache=False)["order"][0] != order
+    assert anatomy.dissect(require_molecule(CB5), ("sterol", *anatomy.SHAPES)).shape == "sterol"
+    assert predictions("molecule", path).equals(before)
+
+
+@pytest.mark.parametrize("path", EVERY_PART, ids=lambda path: path.parent.name)
+def test_a_changed_descriptor_or_fingerprint_is_named_on_opening(path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="end_polarity changed for its probe"):
+        patch.setitem(mesogen._POLAR, "cyano", 0.9)
+        MoleculeModel.load(path)
+    monkeypatch.setattr(fingerprints, "_scramble", lambda codes: codes)
+    with pytest.raises(InputError, match="the core fingerprint, the sides fingerprint changed"):
+        MoleculeModel.load(path)
+
+
+def test_a_migrated_model_saves_in_todays_format(tmp_path):
+    MoleculeModel.load(EVERY_PART[0]).save(tmp_path / "m.lcd")
+    assert json.loads(zipfile.ZipFile(tmp_path / "m.lcd").read("model.json"))["format"] == FORMAT_VERSION
+    assert predictions("molecule", tmp_path / "m.lcd").equals(predictions("molecule", EVERY_PART[0]))

@@ -17,7 +17,7 @@ from lcdesign.molecules.anatomy import dissect
 from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import Unreadable, require_molecule, standardise
 from lcdesign.phases.sequences import parse_sequence
-from lcdesign.screening.featuriser import quick_featuriser
+from lcdesign.screening.featuriser import Featuriser
 
 CHOLESTERYL = "CC(=O)O[C@H]1CC[C@]2(C)C(=CC[C@H]3[C@@H]4CC[C@H]([C@H](C)CCCC(C)C)[C@@]4(C)CC[C@H]23)C1"
 DISC = "CCCCOc1cc2c3cc(OCCCC)c(OCCCC)cc3c3cc(OCCCC)c(OCCCC)cc3c2cc1OCCCC"
@@ -36,7 +36,7 @@ AWKWARD = [
 def test_every_spelling_and_the_mirror_image_have_the_same_features(smiles, seed, mirrored):
     other = Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(smiles), 1, seed, kekuleSmiles=False)[0]
     other = other.replace("@@", "!").replace("@", "@@").replace("!", "@") if mirrored else other
-    features = quick_featuriser().describe([require_molecule(smiles), require_molecule(other)]).features
+    features = Featuriser().describe([require_molecule(smiles), require_molecule(other)]).features
     assert features.dense[0] == pytest.approx(features.dense[1], abs=1e-12)
     assert all(np.array_equal(*np.split(bag.items, 2)) for bag in features.counts.values())
 

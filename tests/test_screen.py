@@ -10,6 +10,7 @@ from conftest import BENT, BENT8, CB5, DATA, INPUTS, cli, command
 from rdkit import Chem
 
 import lcdesign
+from lcdesign.screening import domain
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
 
@@ -42,6 +43,12 @@ def test_intervals_widen_away_from_the_data():
 def test_domain(smiles, reason):
     row = lcdesign.screen(smiles).iloc[0]
     assert row["in_domain"] == (not reason) and reason in row["reason"]
+
+
+def test_a_domain_check_is_one_function(monkeypatch):
+    monkeypatch.setattr(domain, "DOMAIN_CHECKS", list(domain.DOMAIN_CHECKS))
+    domain.domain_check(lambda candidate, _: "a nitrile" if "#N" in candidate.molecule.key else None)
+    assert list(lcdesign.screen([CB5, BENT8])["reason"]) == ["a nitrile", ""]
 
 
 def test_molecules_and_frames_as_input():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,6 +39,22 @@ def test_own_columns_are_learnt_and_then_needed(compounds):
 def test_a_useless_model_says_so(compounds, tmp_path):
     compounds.assign(y=np.random.default_rng(1).normal(size=len(compounds))).to_csv(tmp_path / "t.csv", index=False)
     assert "no better than guessing" in cli("train", tmp_path / "t.csv", "--target", "y", "--jobs", 1).err
+
+
+def test_a_noisy_target_leaves_the_others_in_their_domain(compounds):
+    frame = compounds.assign(noise=np.random.default_rng(1).normal(size=len(compounds)))
+    model = lcdesign.train(frame, ["noise", "active"], workers=ONE)
+    model.numbers["noise"] = replace(model.numbers["noise"], useless_half_width=0.1)
+    row = lcdesign.screen(compounds[:1], model).iloc[0]
+    assert (row["in_domain"], row["active_in_domain"], row["noise_in_domain"]) == (True, True, False)
+    assert (row["reason"], row["caveats"]) == ("", "noise: the interval is wider than guessing")
+
+
+def test_a_target_speaks_only_for_molecules_like_those_that_have_it(compounds):
+    fluorinated = compounds["smiles"].str.contains("F")
+    frame = compounds.assign(size=compounds["smiles"].str.len().mask(fluorinated))
+    rows = lcdesign.screen(compounds[fluorinated], lcdesign.train(frame, ["active", "size"], workers=ONE))
+    assert rows["active_in_domain"].all() and rows["caveats"].str.match("size: no training molecule contains.*F").all()
 
 
 def test_every_bad_row_is_listed_at_once(compounds):

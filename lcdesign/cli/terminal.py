@@ -13,7 +13,7 @@ from lcdesign.cli.messages import printable, worded
 from lcdesign.files.records import rows_of, with_intervals
 
 _SHORTEST_CUT = 24
-_NOTES = ("reason", "note", "nearest")  # long text goes under its row
+_NOTES = ("reason", "caveats", "note", "nearest")  # long text goes under its row
 
 
 def cell(value: Any) -> str:
@@ -30,7 +30,7 @@ def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bo
     in_colour = is_terminal and not os.environ.get("NO_COLOR")
     widths: list[int] = []
     for whole in frames:
-        frame = with_intervals(whole.drop(columns="status", errors="ignore"))
+        frame = with_intervals(whole.filter(regex=r"(?s)^(?!status$|.+_in_domain$)"))
         notes = pd.DataFrame({name: frame.pop(name) for name in _NOTES if name in frame}, index=frame.index)
         names = [cell(name) for name in frame.columns]
         rows = [[cell(value) for value in row] for row in rows_of(frame)]

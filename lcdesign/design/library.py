@@ -18,7 +18,7 @@ from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.formats.reading import read_chunks
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import LOCAL, Workers, map_chunks
-from lcdesign.screening.featuriser import quick_featuriser
+from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel
 from lcdesign.screening.screen import chunk_size, screen, screen_chunk
 
@@ -135,7 +135,7 @@ def _best_of_chunk(
 
 def _diverse(pool: pd.DataFrame, count: int) -> pd.DataFrame:
     """Go down the ranking, passing over cores too like one already taken; fill up with those if need be."""
-    features = quick_featuriser().describe([require_molecule(smiles) for smiles in pool["smiles"]]).features
+    features = Featuriser().describe([require_molecule(smiles) for smiles in pool["smiles"]]).features
     similarity = Pairs(features, features).min_max("core")
     taken: list[int] = []
     for limit in (_TOO_ALIKE, 0.85, 0.999):

@@ -9,11 +9,12 @@ import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.atomic import is_file
-from lcdesign.files.modelfile import Saveable, stored
+from lcdesign.files.modelfile import Saveable
 from lcdesign.formulation.region import INSIDE, OTHER_PROCESS, Region
 from lcdesign.formulation.scheffe import Scheffe
-from lcdesign.learn.features import Features
+from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.intervals import Conformal
+from lcdesign.storage import stored
 
 TRANSFORMS = ("none", "log", "reciprocal")
 SHIPPED = "cholesteric"
@@ -29,7 +30,7 @@ def untransformed(values: np.ndarray, transform: str) -> np.ndarray:
     return np.exp(np.minimum(values, 700)) if transform == "log" else values
 
 
-def value_and_scale(predictor: Any, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def value_and_scale(predictor: Predictor, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(predictor, Scheffe):
         return predictor.predict_with_scale(inputs)
     return predictor.predict(Features(inputs)), np.ones(len(inputs))
@@ -38,7 +39,7 @@ def value_and_scale(predictor: Any, inputs: np.ndarray) -> tuple[np.ndarray, np.
 @stored("mixture fit")
 @dataclass(frozen=True)
 class Fit:
-    predictor: Any
+    predictor: Predictor
     transform: str
     conformal: Conformal | None
     labels: list[str]  # the classes of a classification tree; otherwise empty

@@ -16,6 +16,7 @@ from lcdesign.formulation import colour
 from lcdesign.formulation.blends import Blends, read_blends
 from lcdesign.formulation.model import SHIPPED, MixtureModel
 from lcdesign.formulation.region import INSIDE
+from lcdesign.results import Estimate
 
 ModelSource = str | Path | MixtureModel
 _BLOCK = 8192  # blends at a time, so that every step stays in the processor's cache
@@ -68,7 +69,7 @@ def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None,
         columns[loaded.response] = _categories(estimates[0], loaded.fit.labels)
     else:
         digits = 4 - int(np.log10(np.ptp(loaded.response_range)) // 1)
-        columns |= {loaded.response + end: row.round(digits) for end, row in zip(("", "_lo", "_hi"), estimates)}
+        columns |= Estimate(*estimates).rounded(digits).columns(loaded.response)
     return _rows(loaded, read, columns, places, strict)
 
 
@@ -118,7 +119,7 @@ def colour_columns(
         low, high = colour.band(np.fmin(seen[1], seen[0])), colour.band(np.fmax(seen[2], seen[0]))
         names[rows], swatches[rows] = _SPAN_CODES[low * len(colour.NAMES) + high], codes[colour.whole_nm(seen[0])]
     return {
-        **dict(zip(("wavelength_nm", "wavelength_nm_lo", "wavelength_nm_hi"), estimates)),
+        **Estimate(*estimates).columns("wavelength_nm"),
         "color": _categories(names, _COLOURS),
         "hex": _categories(swatches, hexes),
         "pitch_nm": pitch,

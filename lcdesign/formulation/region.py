@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from lcdesign.files.modelfile import stored
+from lcdesign.storage import stored
 
 INSIDE, UNMEASURED, NEAR_BLANK, OTHER_PROCESS = range(4)
-_SLACK = 0.001  # so that a measured blend, as printed, is inside
 _MAX_FACET_COMPONENTS = 6  # beyond this a hull has too many facets to list
 
 
@@ -19,6 +18,7 @@ class Region:
     blank: np.ndarray
     limiting: np.ndarray  # which blanks contradict the model, and so limit it
     facets: np.ndarray | None  # a blend is inside where facets @ fractions ≤ 0
+    slack: float = 0.001  # so that a measured blend, as printed, is inside
 
     @classmethod
     def around(cls, measured: np.ndarray, blank: np.ndarray, limiting: np.ndarray) -> Self:
@@ -46,14 +46,14 @@ class Region:
 
     def _in_hull(self, fractions: np.ndarray) -> np.ndarray:
         if self.facets is not None:
-            return (self.facets @ fractions.T).max(axis=0) <= _SLACK
-        low, high = self.measured.min(axis=0) - _SLACK, self.measured.max(axis=0) + _SLACK
+            return (self.facets @ fractions.T).max(axis=0) <= self.slack
+        low, high = self.measured.min(axis=0) - self.slack, self.measured.max(axis=0) + self.slack
         inside = ((fractions >= low) & (fractions <= high)).all(axis=1)
         if fractions.shape[1] > 2:
             from scipy.optimize import nnls
 
             # Fractions sum to 1, so non-negative weights that reproduce a blend sum to 1 too.
-            inside[inside] = [nnls(self.measured.T, blend)[1] <= _SLACK for blend in fractions[inside]]
+            inside[inside] = [nnls(self.measured.T, blend)[1] <= self.slack for blend in fractions[inside]]
         return inside
 
     def sample(self, count: int, rng: np.random.Generator) -> np.ndarray:

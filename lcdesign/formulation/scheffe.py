@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from lcdesign.files.modelfile import stored
 from lcdesign.learn.features import Features
+from lcdesign.storage import stored
 
 ORDERS = ("linear", "quadratic", "special-cubic", "cubic")
 # A term lists the columns that it multiplies; the process variable follows the components.

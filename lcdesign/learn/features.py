@@ -1,12 +1,13 @@
-"""What a featuriser hands to a predictor: a dense matrix, and bags of counted codes."""
+"""What a featuriser hands to a predictor: a matrix of named columns, and fingerprints of counted codes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
-from lcdesign.files.modelfile import stored
+from lcdesign.storage import stored
 
 
 def thinned(count: int, most: int) -> np.ndarray:
@@ -60,6 +61,14 @@ class Counts:
 class Features:
     dense: np.ndarray
     counts: dict[str, Counts] = field(default_factory=dict)
+    names: list[str] = field(default_factory=list)  # of the dense columns; none where they are only passed on
+
+    def columns(self, is_wanted: Callable[[str], bool]) -> np.ndarray:
+        return np.flatnonzero([is_wanted(name) for name in self.names])
+
+    def fingerprints(self, *names: str) -> "Features":
+        """Without the dense columns; and with `names`, only those fingerprints."""
+        return Features(self.dense[:, :0], {name: self.counts[name] for name in names or self.counts})
 
     def __len__(self) -> int:
         return len(self.dense)
@@ -67,7 +76,15 @@ class Features:
     def joined(self, other: "Features") -> "Features":
         pairs = {name: (counts, other.counts[name]) for name, counts in self.counts.items()}
         counts = {name: Counts(np.r_[a.items, b.items], np.r_[a.sizes, b.sizes]) for name, (a, b) in pairs.items()}
-        return Features(np.r_[self.dense, other.dense[:, : self.dense.shape[1]]], counts)
+        return Features(np.r_[self.dense, other.dense[:, : self.dense.shape[1]]], counts, self.names)
 
     def take(self, index: np.ndarray) -> "Features":
-        return Features(self.dense[index], {name: counts.take(index) for name, counts in self.counts.items()})
+        return Features(
+            self.dense[index], {name: counts.take(index) for name, counts in self.counts.items()}, self.names
+        )
+
+
+class Predictor(Protocol):
+    """What every fit ends in: a value, or a row of class probabilities, for each row of features."""
+
+    def predict(self, features: Features) -> np.ndarray: ...

@@ -15,9 +15,11 @@ _MAX_TUNING_ROWS = 1000
 _LEAST_NOISE = 1e-4
 
 
-def term(variance: float, bags: tuple[str, ...] = (), columns: np.ndarray | None = None, linear: bool = False) -> Term:
+def term(
+    variance: float, fingerprints: tuple[str, ...] = (), columns: np.ndarray | None = None, linear: bool = False
+) -> Term:
     columns = np.array([], dtype=int) if columns is None else columns
-    return Term(variance, list(bags), columns, np.full(len(columns), max(len(columns), 1) ** -0.5), linear)
+    return Term(variance, list(fingerprints), columns, np.full(len(columns), max(len(columns), 1) ** -0.5), linear)
 
 
 def fit_gaussian_process(

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from lcdesign.files.modelfile import stored
 from lcdesign.learn.predictors import sigmoid
+from lcdesign.storage import stored
 
 LEVEL = 0.9
 _KEPT_SCORES = 200

@@ -3,12 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
 
 import numpy as np
 
-from lcdesign.files.modelfile import stored
-from lcdesign.learn.features import Features
+from lcdesign.learn.features import Features, Predictor
+from lcdesign.storage import stored
 
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -26,25 +25,25 @@ class Pairs:
         self._overlaps: dict[str, np.ndarray] = {}
         self._similarities: dict[str, np.ndarray] = {}
 
-    def min_max(self, bags: str) -> np.ndarray:
-        """Σ min / Σ max over the named bags, such as `core+sides`. Two empty rows are alike."""
-        if bags not in self._similarities:
-            names = bags.split("+")
+    def min_max(self, fingerprints: str) -> np.ndarray:
+        """Σ min / Σ max over the named fingerprints, such as `core+sides`. Two empty rows are alike."""
+        if fingerprints not in self._similarities:
+            names = fingerprints.split("+")
             for name in set(names) - set(self._overlaps):
                 self._overlaps[name] = self.left.counts[name].overlap(self.right.counts[name])
             shared = reduce(np.add, (self._overlaps[name] for name in names)) + np.float32(1)
             left, right = (sum(f.counts[name].sizes for name in names) + 1 for f in (self.left, self.right))
-            self._similarities[bags] = shared / (np.add.outer(left, right, dtype=np.float32) - shared)
-        return self._similarities[bags]
+            self._similarities[fingerprints] = shared / (np.add.outer(left, right, dtype=np.float32) - shared)
+        return self._similarities[fingerprints]
 
 
 @stored("kernel term")
 @dataclass(frozen=True)
 class Term:
-    """variance × the min-max similarity of each bag × a Matérn or linear kernel on scaled columns."""
+    """variance × the min-max similarity of each fingerprint × a Matérn or linear kernel on scaled columns."""
 
     variance: float
-    bags: list[str]
+    fingerprints: list[str]
     columns: np.ndarray
     scales: np.ndarray
     linear: bool = False
@@ -53,7 +52,7 @@ class Term:
         return features.dense[:, self.columns] * self.scales
 
     def weight(self, pairs: Pairs) -> np.ndarray | float:
-        return math.prod((pairs.min_max(bags) for bags in self.bags), start=np.float64(self.variance))
+        return math.prod((pairs.min_max(name) for name in self.fingerprints), start=np.float64(self.variance))
 
     def between(self, pairs: Pairs) -> np.ndarray | float:
         if not len(self.columns):
@@ -84,11 +83,11 @@ class KernelPredictor:
     offset: float
     unit: float
     whitening: np.ndarray | None = None  # needed for deviations; stored, as working it out would slow every start
+    levels_off_at: float = 5.0  # standard deviations, beyond which a linear term has nothing to go on
 
     def standardised(self, features: Features) -> Features:
-        # Beyond a few standard deviations a linear term has nothing to go on, so it levels off.
         dense = np.nan_to_num((features.dense - self.centre) / self.spread)
-        return Features(5 * np.tanh(dense / 5), features.counts)
+        return Features(self.levels_off_at * np.tanh(dense / self.levels_off_at), features.counts)
 
     def kernel(self, left: Features, right: Features) -> np.ndarray:
         pairs = Pairs(left, right)
@@ -126,18 +125,18 @@ class KernelPredictor:
 
 @stored("hedged kernel")
 @dataclass(frozen=True)
-class Hedged:
+class CautiousProcess:
     """A Gaussian process that defers, the less sure it is, to a predictor that never extrapolates."""
 
     process: KernelPredictor
-    cautious: Any
+    cautious: Predictor
     most_deferred: float
     half_at: float  # the deviation, as a share of the data's, at which it defers half of that
 
     def predict_with_deviation(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         bold, deviation = self.process.predict_with_deviation(features)
-        doubt = (deviation / self.process.unit) ** 2
-        share = self.most_deferred * doubt / (doubt + self.half_at**2)
+        variance = (deviation / self.process.unit) ** 2
+        share = self.most_deferred * variance / (variance + self.half_at**2)
         return bold + share * (self.cautious.predict(features) - bold), deviation
 
     def predict(self, features: Features) -> np.ndarray:

@@ -1,20 +1,18 @@
 """Frozen, array-only predictors. Every fit ends in one, so predicting needs NumPy alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
-from lcdesign.files.modelfile import stored
-from lcdesign.learn.features import Features
+from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.kernels import squared_distances
+from lcdesign.storage import stored
 
+P = TypeVar("P", bound=Predictor, covariant=True)
 _BLOCK_CELLS = 1 << 17  # work arrays of this size stay in the processor's cache
-
-
-class Predictor(Protocol):
-    def predict(self, features: Features) -> np.ndarray: ...
 
 
 def sigmoid(logit: np.ndarray) -> np.ndarray:
@@ -35,7 +33,7 @@ def row_blocks(matrix: np.ndarray, cells_per_row: int) -> list[np.ndarray]:
 @dataclass(frozen=True)
 class Linear:
     weights: np.ndarray
-    offset: Any = 0.0
+    offset: float = 0.0
 
     def predict(self, features: Features) -> np.ndarray:
         return features.dense @ self.weights + self.offset
@@ -44,7 +42,7 @@ class Linear:
 @stored("sum")
 @dataclass(frozen=True)
 class Sum:
-    parts: list[Any]
+    parts: Sequence[Predictor]
     weights: list[float]
 
     def predict(self, features: Features) -> np.ndarray:
@@ -56,7 +54,7 @@ class Sum:
 class Softmax:
     """Class probabilities from a predictor of each class's logit. A single one is the log-odds of the second class."""
 
-    logits: list[Any]
+    logits: list[Predictor]
 
     def predict(self, features: Features) -> np.ndarray:
         logits = [part.predict(features) for part in self.logits]
@@ -68,9 +66,9 @@ class Softmax:
 class Specialist:
     """Where a column is not zero, the `general` score shares its place with classifiers of those rows alone."""
 
-    general: Any
+    general: Predictor
     column: int
-    classifiers: Any
+    classifiers: Predictor
     share: float
 
     def predict(self, features: Features) -> np.ndarray:
@@ -103,9 +101,9 @@ class Projection:
 
 @stored("projected")
 @dataclass(frozen=True)
-class Projected:
+class Projected(Generic[P]):
     projection: Projection
-    predictor: Any
+    predictor: P
 
     def predict(self, features: Features) -> np.ndarray:
         return self.predictor.predict(Features(self.projection.apply(features.dense)))
@@ -121,14 +119,14 @@ class Trees:
     children: np.ndarray  # nodes × (left, right)
     value: np.ndarray
     roots: np.ndarray
-    offset: Any = 0.0
+    offset: float = 0.0
 
     def __post_init__(self) -> None:
         if (self.children < np.arange(len(self.children))[:, None]).any():
             raise ValueError("a tree that leads back to its own root would never end")
 
     @classmethod
-    def from_sklearn(cls, trees: list[Any], scale: float = 1.0, offset: Any = 0.0) -> Self:
+    def from_sklearn(cls, trees: list[Any], scale: float = 1.0, offset: float = 0.0) -> Self:
         parts = [tree.tree_ for tree in trees]
         sizes = np.array([part.node_count for part in parts])
         roots = np.cumsum(sizes) - sizes

@@ -1,5 +1,6 @@
 """Take a molecule apart as the field does: rings and links along the axis, terminal and lateral groups, shape."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -43,12 +44,15 @@ class Anatomy:
     scaffold: set[int]
     shape: str = "other"
     apex: int = -1  # the place on the axis of the unit that bends it most
+    chains: int = 0
+    segments: list[int] = field(default_factory=list)  # the number of rings in each rigid part of the axis
 
     def laterals(self, unit: Unit) -> list[Substituent]:
         return [s for s in unit.substituents if s is not self.ends[0] and s is not self.ends[1]]
 
 
-def dissect(molecule: Molecule) -> Anatomy:
+def dissect(molecule: Molecule, shapes: Collection[str] = SHAPES) -> Anatomy:
+    """`shapes` are those to choose from. A saved model passes its own, so that a newer shape never reaches it."""
     units = _ring_systems(molecule.rings)
     if not units:
         return Anatomy([], [], [], [], [Substituent(-1, -1, _NO_GROUP)] * 2, set())
@@ -84,7 +88,10 @@ def dissect(molecule: Molecule) -> Anatomy:
         middle = (len(axis) - 1) / 2
         apex = max(range(1, len(axis) - 1), key=lambda i: (axis[i].bend, -abs(i - middle)))
         anatomy.apex = apex if axis[apex].bend >= 30 else -1
-    anatomy.shape = _shape(anatomy)
+    anatomy.chains = sum(s.group.length >= CHAIN_ATOMS for unit in units for s in unit.substituents)
+    cuts = [0, *(place for place, link in enumerate(links, 1) if link.kind == "spacer"), len(axis)]
+    anatomy.segments = [sum(len(unit.rings) for unit in axis[start:stop]) for start, stop in pairwise(cuts)]
+    anatomy.shape = next((shape for shape, fits in SHAPE_RULES if shape in shapes and fits(anatomy)), "other")
     return anatomy
 
 
@@ -213,32 +220,46 @@ def _bend(unit: Unit, neighbours: list[list[int]]) -> float:
     return min(60.0 * (reach - unit.span), 120.0)
 
 
-def _shape(anatomy: Anatomy) -> str:
-    axis, links = anatomy.axis, anatomy.links
-    chains = sum(s.group.length >= CHAIN_ATOMS for unit in anatomy.units for s in unit.substituents)
-    spacers = [index for index, link in enumerate(links) if link.kind == "spacer"]
-    cuts = [0, *(index + 1 for index in spacers), len(axis)]
-    segments = [sum(len(unit.rings) for unit in axis[start:stop]) for start, stop in pairwise(cuts)]
+def _is_flat_or_star(anatomy: Anatomy) -> bool:
+    chains = anatomy.chains
     for unit in anatomy.units:
+        if chains < 3 and len(unit.rings) < 3:
+            continue
         spokes = unit.arms + sum(s.group.length >= CHAIN_ATOMS for s in unit.substituents)
         rim = sum(s.group.length >= 2 for s in unit.substituents)
         flat = (len(unit.rings) >= 3 and spokes >= 4) or (len(unit.rings) >= 4 and rim >= 4)
         star = chains >= 3 and (spokes >= 5 or (unit.arms >= 3 and chains > 3))
         if flat or star or (chains >= 3 and unit.arms == 3 and len(anatomy.units) % 3 == 1):
-            return "disc"
-    if sum(rings >= 2 for rings in segments) >= 2:
-        return "dimer"
-    if len(anatomy.units) - len(axis) > 1:
-        return "disc" if chains >= 5 else "other"
-    if anatomy.apex >= 0 and axis[anatomy.apex].bend <= 120 and max(segments) >= 3:
-        return "bent-core"
-    middle_is_odd = len(axis) >= 4 and any(link.kind == "odd" for link in links[1:-1])
-    if middle_is_odd:
-        return "bent-core"
+            return True
+    return False
+
+
+def _is_branched(anatomy: Anatomy) -> bool:
+    return len(anatomy.units) - len(anatomy.axis) > 1
+
+
+def _is_bent(anatomy: Anatomy) -> bool:
+    at_a_ring = anatomy.apex >= 0 and anatomy.axis[anatomy.apex].bend <= 120 and max(anatomy.segments) >= 3
+    return at_a_ring or any(link.kind == "odd" for link in anatomy.links[1:-1])
+
+
+def _is_rod(anatomy: Anatomy) -> bool:
+    axis = anatomy.axis
     paired = any(end.group.acids for end in anatomy.ends)  # an acid's hydrogen-bonded pair is the rod
-    straight = all(unit.bend <= 60 for unit in axis) and not (len(axis) == 2 and links[0].kind == "odd")
+    straight = all(unit.bend <= 60 for unit in axis) and not (len(axis) == 2 and anatomy.links[0].kind == "odd")
     along = sum(unit.span + 1 for unit in axis) + sum(end.group.length for end in anatomy.ends)
     across = sum(s.group.atoms for unit in axis for s in anatomy.laterals(unit))
     across += sum(max(len(unit.atoms) - 3 * unit.span - 3, 0) for unit in axis)  # cages and broad ring systems
-    long_core = max(segments) >= 2 or (paired and axis[0].bend == 0 and chains)
-    return "rod" if straight and long_core and along >= max(8, 1.5 * across) else "other"
+    long_core = max(anatomy.segments) >= 2 or (paired and axis[0].bend == 0 and anatomy.chains > 0)
+    return straight and long_core and along >= max(8, 1.5 * across)
+
+
+# The first rule that fits gives the shape. A new shape is one more rule, and a name in SHAPES.
+SHAPE_RULES: list[tuple[str, Callable[[Anatomy], bool]]] = [
+    ("disc", _is_flat_or_star),
+    ("dimer", lambda anatomy: sum(rings >= 2 for rings in anatomy.segments) >= 2),
+    ("disc", lambda anatomy: _is_branched(anatomy) and anatomy.chains >= 5),
+    ("other", _is_branched),
+    ("bent-core", _is_bent),
+    ("rod", _is_rod),
+]

@@ -1,20 +1,19 @@
 """Which molecules a model can speak for, and why not the others."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from itertools import compress
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from lcdesign.files.modelfile import stored
-from lcdesign.learn.features import Features, thinned
-from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.anatomy import Anatomy, is_five_ring_bent_core
 from lcdesign.molecules.standard import Molecule
-from lcdesign.screening.featuriser import WHOLE, Described
+from lcdesign.screening.featuriser import Described
+from lcdesign.storage import stored
 
 UNLIKE = "unlike every training molecule"
-_LEAST_SIMILARITY, _LEAST_SIMILARITY_WITHOUT_SHAPE = 0.45, 0.8
 MAX_COMPARED = 4000  # training molecules that each new one is compared with
 
 
@@ -24,61 +23,126 @@ def _elements(molecule: Molecule) -> set[str]:
     }
 
 
-def fingerprints(features: Features) -> Features:
-    return Features(features.dense[:, :0], {name: features.counts[name] for name in WHOLE.split("+")})
+class Candidate(NamedTuple):
+    molecule: Molecule
+    anatomy: Anatomy
+    core_order: float
+    similarity: float  # to the nearest of the domain's training molecules
 
 
 @stored("molecule domain")
 @dataclass(frozen=True)
 class Domain:
-    references: Features
+    """What a set of training molecules covers."""
+
+    rows: np.ndarray | None  # which of the model's references they are; None for all
     elements: list[str]
     weakest_cores: dict[str, float]  # for each shape, the least `order_core`
     links_on_saturated_rings: list[str]
     five_ring_only: bool
-    least_similarity: float
+    least_similarity: float = 0.45
+    least_similarity_without_shape: float = 0.8
+    core_tolerance: float = 0.1
 
     @classmethod
-    def of(cls, described: Described, rows: np.ndarray) -> Self:
-        molecules = [described.molecules[row] for row in rows]
-        anatomies = [described.anatomies[row] for row in rows]
-        shapes = np.array([anatomy.shape for anatomy in anatomies])
+    def of(cls, described: Described, known: np.ndarray, references: np.ndarray) -> Self:
+        """`known` marks the training molecules, and `references` lists those that new ones are compared with."""
+        molecules, anatomies = list(compress(described.molecules, known)), list(compress(described.anatomies, known))
+        shapes, orders = described.shapes[known], described.core_orders[known]
         return cls(
-            fingerprints(described.features.take(rows[thinned(len(rows), MAX_COMPARED)])),
+            None if known[references].all() else np.flatnonzero(known[references]),
             sorted({"C", "H", "N", "O"}.union(*map(_elements, molecules))),
-            {str(shape): float(described.core_orders[rows][shapes == shape].min()) for shape in np.unique(shapes)},
+            {str(shape): float(orders[shapes == shape].min()) for shape in np.unique(shapes)},
             sorted(set().union(*map(_links_on_saturated_rings, molecules, anatomies))),
             all(map(is_five_ring_bent_core, molecules, anatomies)),
-            _LEAST_SIMILARITY,
         )
 
-    def similarity(self, features: Features) -> np.ndarray:
-        return Pairs(features, self.references).min_max(WHOLE).max(axis=1).astype(float)
+    def objections(self, described: Described, similarities: np.ndarray) -> list[str]:
+        """Why each molecule is outside, or nothing. `similarities` has a column for each of the model's references."""
+        nearest = (similarities if self.rows is None else similarities[:, self.rows]).max(axis=1, initial=0)
+        facts = (described.molecules, described.anatomies, described.core_orders.tolist(), nearest.tolist())
+        return [self._first_objection(candidate) for candidate in map(Candidate, *facts)]
 
-    def objection(self, molecule: Molecule, anatomy: Anatomy, core_order: float, similarity: float) -> str:
-        """Why a molecule is out of the domain, or nothing."""
-        if "." in molecule.key:
-            return "several parts (a salt, complex or mixture); the model knows single molecules"
-        if unseen := _elements(molecule).difference(self.elements):
-            return f"no training molecule contains {', '.join(sorted(unseen))}"
-        if "[" in molecule.key.replace("[N+](=O)[O-]", "") and _is_ion_or_radical(molecule):
-            return "an ion or radical; the model knows neutral molecules"
-        if molecule.cis_atoms:
-            return "a cis ring bends the core; the prediction is for the trans isomer"
-        if ("/" in molecule.key or "\\" in molecule.key) and _has_z_in_core(molecule, anatomy):
-            return "a Z double bond bends the core; the model knows only E links"
-        if unseen := _links_on_saturated_rings(molecule, anatomy).difference(self.links_on_saturated_rings):
-            return f"no training molecule has an {min(unseen)} link on a saturated ring"
-        if self.five_ring_only and not is_five_ring_bent_core(molecule, anatomy):
-            return "the model knows only five-ring bent-cores"
-        if similarity < (_LEAST_SIMILARITY_WITHOUT_SHAPE if anatomy.shape == "other" else self.least_similarity):
-            return UNLIKE
-        if anatomy.shape not in self.weakest_cores:
-            return f"no training molecule has the shape {anatomy.shape}"
-        # Long chains make any two molecules look alike, so the core is judged by itself.
-        if core_order < self.weakest_cores[anatomy.shape] - 0.1:
-            return f"the core is shorter or more bent than that of any {anatomy.shape} in training"
+    def _first_objection(self, candidate: Candidate) -> str:
+        for check in DOMAIN_CHECKS:
+            if objection := check(candidate, self):
+                return objection
         return ""
+
+
+Check = Callable[[Candidate, Domain], str | None]
+DOMAIN_CHECKS: list[Check] = []
+
+
+def domain_check(check: Check) -> Check:
+    """Checks run in the order that they are written, and the first objection stands."""
+    DOMAIN_CHECKS.append(check)
+    return check
+
+
+@domain_check
+def _several_parts(candidate: Candidate, domain: Domain) -> str | None:
+    if "." in candidate.molecule.key:
+        return "several parts (a salt, complex or mixture); the model knows single molecules"
+    return None
+
+
+@domain_check
+def _unseen_element(candidate: Candidate, domain: Domain) -> str | None:
+    unseen = _elements(candidate.molecule).difference(domain.elements)
+    return f"no training molecule contains {', '.join(sorted(unseen))}" if unseen else None
+
+
+@domain_check
+def _ion_or_radical(candidate: Candidate, domain: Domain) -> str | None:
+    if "[" in candidate.molecule.key.replace("[N+](=O)[O-]", ""):
+        atoms = candidate.molecule.mol.GetAtoms()
+        if sum(atom.GetFormalCharge() for atom in atoms) or any(atom.GetNumRadicalElectrons() for atom in atoms):
+            return "an ion or radical; the model knows neutral molecules"
+    return None
+
+
+@domain_check
+def _cis_ring(candidate: Candidate, domain: Domain) -> str | None:
+    return "a cis ring bends the core; the prediction is for the trans isomer" if candidate.molecule.cis_atoms else None
+
+
+@domain_check
+def _z_bond_in_core(candidate: Candidate, domain: Domain) -> str | None:
+    molecule = candidate.molecule
+    if ("/" in molecule.key or "\\" in molecule.key) and _has_z_in_core(molecule, candidate.anatomy):
+        return "a Z double bond bends the core; the model knows only E links"
+    return None
+
+
+@domain_check
+def _unseen_link(candidate: Candidate, domain: Domain) -> str | None:
+    unseen = _links_on_saturated_rings(candidate.molecule, candidate.anatomy) - set(domain.links_on_saturated_rings)
+    return f"no training molecule has an {min(unseen)} link on a saturated ring" if unseen else None
+
+
+@domain_check
+def _no_five_ring_bent_core(candidate: Candidate, domain: Domain) -> str | None:
+    if domain.five_ring_only and not is_five_ring_bent_core(candidate.molecule, candidate.anatomy):
+        return "the model knows only five-ring bent-cores"
+    return None
+
+
+@domain_check
+def _unlike(candidate: Candidate, domain: Domain) -> str | None:
+    least = domain.least_similarity_without_shape if candidate.anatomy.shape == "other" else domain.least_similarity
+    return UNLIKE if candidate.similarity < least else None
+
+
+@domain_check
+def _unseen_or_weak_core(candidate: Candidate, domain: Domain) -> str | None:
+    """Long chains make any two molecules look alike, so the core is judged by itself."""
+    shape = candidate.anatomy.shape
+    if shape not in domain.weakest_cores:
+        return f"no training molecule has the shape {shape}"
+    if candidate.core_order < domain.weakest_cores[shape] - domain.core_tolerance:
+        return f"the core is shorter or more bent than that of any {shape} in training"
+    return None
 
 
 def _links_on_saturated_rings(molecule: Molecule, anatomy: Anatomy) -> set[str]:
@@ -88,11 +152,6 @@ def _links_on_saturated_rings(molecule: Molecule, anatomy: Anatomy) -> set[str]:
         for link, before, after in zip(anatomy.links, anatomy.axis, anatomy.axis[1:])
         if link.kind in ("imine", "azo") and "C" in (molecule.labels[before.exit], molecule.labels[after.entry])
     }
-
-
-def _is_ion_or_radical(molecule: Molecule) -> bool:
-    atoms = molecule.mol.GetAtoms()
-    return bool(sum(atom.GetFormalCharge() for atom in atoms)) or any(atom.GetNumRadicalElectrons() for atom in atoms)
 
 
 def _has_z_in_core(molecule: Molecule, anatomy: Anatomy) -> bool:

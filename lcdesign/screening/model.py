@@ -1,4 +1,4 @@
-"""A saved model of molecules: a featuriser, its targets, its domain and its card."""
+"""A saved model of molecules: a featuriser, its targets, their domains and its card."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -7,80 +7,29 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.modelfile import Saveable, stored
+from lcdesign.files.modelfile import Saveable
 from lcdesign.learn.features import Features
-from lcdesign.learn.intervals import Conformal, Logistic
-from lcdesign.learn.kernels import Hedged, Pairs
-from lcdesign.learn.predictors import sigmoid
-from lcdesign.molecules.anatomy import SHAPES
+from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.standard import require_molecule
+from lcdesign.results import Estimate
 from lcdesign.screening.domain import UNLIKE, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
+from lcdesign.screening.probes import Probes
+from lcdesign.screening.targets import ClassTarget, Monotropy, NumberTarget
+from lcdesign.storage import stored
 
 MELTING, CLEARING = "melting_c", "clearing_c"
-# Real errors grow more slowly than a Gaussian process's doubt, from known series to new families.
-DOUBT_POWER = 0.65
-_NOTHING_LIKE = 0.02
+_TOO_WIDE = "the interval is wider than guessing"
 
 
-def shape_codes(described: Described) -> np.ndarray:
-    return np.array([SHAPES.index(anatomy.shape) for anatomy in described.anatomies])
-
-
-def value_and_doubt(predictor: Any, features: Features, similarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A Gaussian process knows its own doubt; for other predictors it grows as similarity falls."""
-    if isinstance(predictor, Hedged):
-        return predictor.predict_with_deviation(features)
-    return predictor.predict(features), 1.2 - similarity
-
-
-@stored("close relatives")
 @dataclass(frozen=True)
-class Relatives:
-    """The classes of homologues and near-identical analogues, which outweigh any general trend."""
+class Prediction:
+    """Unrounded. `MoleculeModel.columns` shows it."""
 
-    references: Features
-    classes: np.ndarray
-
-    def evidence(self, scores: np.ndarray, features: Features) -> np.ndarray:
-        """What a calibration reads: the score, and the soft counts of positive and of negative relatives."""
-        pairs = Pairs(features, self.references)
-        closeness = (pairs.min_max(WHOLE) * pairs.min_max("parts")).astype(float)
-        for _ in range(4):  # the 16th power
-            closeness *= closeness
-        return np.c_[8 * (scores - 0.5), np.log(closeness @ np.c_[self.classes, 1 - self.classes] + 0.1)]
-
-
-@stored("class target")
-@dataclass(frozen=True)
-class ClassTarget:
-    predictor: Any
-    relatives: Relatives | None = None
-    calibration: Logistic | None = None
-    threshold: float = 0.5
-    gate: Any = None  # the log-odds that a molecule is a look-alike at all, and not a drug or reagent
-
-    def likeness(self, features: Features) -> np.ndarray:
-        return sigmoid(self.gate.predict(features)) if self.gate else np.ones(len(features))
-
-    def evidence(self, features: Features) -> np.ndarray:
-        scores = self.predictor.predict(features).reshape(len(features), -1)[:, -1].clip(0, 1)
-        return self.relatives.evidence(scores, features) if self.relatives else scores
-
-    def chance_among_look_alikes(self, features: Features) -> np.ndarray:
-        return self.calibration.chance(self.evidence(features)) if self.calibration else self.evidence(features)
-
-
-@stored("number target")
-@dataclass(frozen=True)
-class NumberTarget:
-    predictor: Any
-    conformal: Conformal
-    shape_factors: np.ndarray
-    useless_half_width: float  # that of guessing the median
-
-    def half_width(self, doubt: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-        return self.conformal.half_width(doubt**DOUBT_POWER * self.shape_factors[shapes])
+    estimates: dict[str, Estimate]  # for a class, its chance
+    shapes: np.ndarray
+    similarity: np.ndarray
+    objections: list[str]  # to the row as a whole
 
 
 @stored("molecule model")
@@ -89,11 +38,18 @@ class MoleculeModel(Saveable):
     shipped: ClassVar = ("default", "2d-fsl-sknn", "2d3d-ga-pnn", "2d-dt")
 
     featuriser: Featuriser
+    probes: Probes
     classes: dict[str, ClassTarget]
     numbers: dict[str, NumberTarget]
-    monotropy: Logistic | None
-    domain: Domain
+    monotropy: Monotropy | None
+    references: Features  # the fingerprints of the measured training molecules
+    domain: Domain  # of them all
+    target_domains: dict[str, Domain]  # for each target that only some of them have
     card: dict[str, Any]
+    # Below this chance of being a look-alike, a molecule is nothing like a mesogen; if also unlike, it gets no numbers.
+    least_resemblance: float = 0.02
+    blank_below_similarity: float = 0.4
+    deciding_target: str = CLEARING  # too wide an interval here says that the molecule itself is beyond the model
 
     @property
     def report(self) -> pd.DataFrame:
@@ -114,57 +70,72 @@ class MoleculeModel(Saveable):
 
     def check(self) -> None:
         own = np.zeros((1, len(self.featuriser.own_columns)))
-        self.predict(self.featuriser.describe([require_molecule("CCc1ccccc1")], own))
+        self.columns(self.predict(self.featuriser.describe([require_molecule(self.probes.smiles[0])], own)))
+
+    def drift(self) -> str:
+        return self.probes.drift(self.featuriser)
 
     def require_structures_only(self) -> None:
         if self.featuriser.own_columns:
             raise InputError(f"this model reads {self.featuriser.own_columns[0]!r}, which molecules not yet made lack")
 
-    def monotropic_chance(self, columns: dict[str, Any]) -> dict[str, np.ndarray]:
-        if not self.monotropy:
-            return {}
-        gaps = scaled_gap(*(columns[name + end] for name in (MELTING, CLEARING) for end in ("", "_hi")))
-        return {"p_monotropic": self.monotropy.chance(gaps).round(3)}
+    def predict(self, described: Described) -> Prediction:
+        features, shapes = described.features, described.shapes
+        similarities = Pairs(features, self.references).min_max(WHOLE)
+        similarity = similarities.max(axis=1).astype(float)
+        look_alike = {name: target.chance_of_look_alike(features) for name, target in self.classes.items()}
+        no_mesogen = np.min([np.ones(len(features)), *look_alike.values()], axis=0) < self.least_resemblance
+        general = self.domain.objections(described, similarities)
+        for row in np.flatnonzero(no_mesogen):
+            if general[row] in ("", UNLIKE):
+                general[row] = "nothing like a mesogen"
 
-    def predict(self, described: Described) -> dict[str, Any]:
-        """Output columns, rounded as they are shown."""
-        features, shapes = described.features, shape_codes(described)
-        similarity = self.domain.similarity(features)
-        columns: dict[str, Any] = {}
-        likeness = np.ones(len(features))
-        for name, target in self.classes.items():
-            gate = target.likeness(features)
-            likeness = np.minimum(likeness, gate)
-            chance = (gate * target.chance_among_look_alikes(features)).round(3)
-            columns |= {f"p_{name}": chance, name: chance >= target.threshold}
-        unlike = likeness < _NOTHING_LIKE
-        blank = np.where(unlike & ((similarity < 0.4) | (shapes == SHAPES.index("other"))), np.nan, 0)
-        vague = np.zeros(len(features), dtype=bool)
+        def objections(name: str) -> list[str]:
+            domain = self.target_domains.get(name)
+            return _first_of(general, domain.objections(described, similarities)) if domain else general
+
+        estimates = {
+            name: Estimate(look_alike[name] * target.chance_among_look_alikes(features), objections=objections(name))
+            for name, target in self.classes.items()
+        }
+        is_blank = no_mesogen & ((similarity < self.blank_below_similarity) | (shapes == "other"))
+        deciding = [""] * len(features)
         for name, number in self.numbers.items():
-            value, doubt = value_and_doubt(number.predictor, features, similarity)
-            half_width = number.half_width(doubt, shapes)
-            digits = max(1, 2 - int(np.log10(number.useless_half_width) // 1))
-            for suffix, side in (("", 0), ("_lo", -1), ("_hi", 1)):
-                columns[name + suffix] = (value + side * half_width + blank).round(digits)
-            if name != MELTING or CLEARING not in self.numbers:  # melting is hard to predict everywhere
-                vague |= half_width > number.useless_half_width
-        columns |= self.monotropic_chance(columns)
-        reasons = []
-        facts = (described.molecules, described.anatomies, described.core_orders, similarity)
-        for objection, no_mesogen, too_wide in zip(map(self.domain.objection, *facts), unlike, vague):
-            if no_mesogen and objection in ("", UNLIKE):
-                objection = "nothing like a mesogen"
-            reasons.append(objection or "the interval is wider than guessing" * bool(too_wide))
+            value, scale = number.error_scale.with_value(number.predictor, features, similarity)
+            half_width = number.half_width(scale, shapes)
+            vague = np.where(half_width > number.useless_half_width, _TOO_WIDE, "").tolist()
+            own = _first_of(objections(name), vague)
+            estimates[name] = Estimate.around(np.where(is_blank, np.nan, value), half_width, own)
+            deciding = vague if name == self.deciding_target else deciding
+        to_all = [own[0] if all(own) else "" for own in zip(*(one.objections for one in estimates.values()))]
+        return Prediction(estimates, shapes, similarity, _first_of(general, deciding, to_all))
+
+    def columns(self, prediction: Prediction) -> dict[str, Any]:
+        """A prediction as it is shown."""
+        estimates, columns = prediction.estimates, dict[str, Any]()
+        for name, target in self.classes.items():
+            chance = estimates[name].value.round(3)
+            columns |= {f"p_{name}": chance, name: chance >= target.threshold}
+        shown = {name: estimates[name].rounded(number.digits) for name, number in self.numbers.items()}
+        for name, estimate in shown.items():
+            columns |= estimate.columns(name)
+        if self.monotropy:
+            read = shown if self.monotropy.reads_rounded else estimates
+            gaps = self.monotropy.gaps(read[MELTING], read[CLEARING])
+            columns["p_monotropic"] = self.monotropy.calibration.chance(gaps).round(3)
+        caveats = [
+            "; ".join(f"{name}: {why}" for name, why in zip(estimates, own) if why) if not to_row and any(own) else ""
+            for to_row, *own in zip(prediction.objections, *(estimate.objections for estimate in estimates.values()))
+        ]
         return columns | {
-            "shape": [anatomy.shape for anatomy in described.anatomies],
-            "similarity": similarity.round(3),
-            "in_domain": np.array([not reason for reason in reasons]),
-            "reason": reasons,
+            "shape": prediction.shapes.tolist(),
+            "similarity": prediction.similarity.round(3),
+            "in_domain": np.array([not objection for objection in prediction.objections]),
+            **{f"{name}_in_domain": estimate.in_domain for name, estimate in estimates.items()},
+            "caveats": caveats,
+            "reason": prediction.objections,
         }
 
 
-def scaled_gap(
-    melting: np.ndarray, melting_hi: np.ndarray, clearing: np.ndarray, clearing_hi: np.ndarray
-) -> np.ndarray:
-    """How far melting lies above clearing, in units of their joint uncertainty."""
-    return (3 * (melting - clearing) / np.hypot(melting_hi - melting, clearing_hi - clearing).clip(1e-9))[:, None]
+def _first_of(*objections: list[str]) -> list[str]:
+    return [next(filter(None, row), "") for row in zip(*objections)]

@@ -12,14 +12,14 @@ from rdkit import rdBase
 
 from lcdesign import __version__
 from lcdesign.errors import InputError
-from lcdesign.files.modelfile import Saveable, stored
+from lcdesign.files.modelfile import FORMAT_VERSION, Saveable
 from lcdesign.files.numbers import plain
 from lcdesign.learn.features import Features
 from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.screening import database
-from lcdesign.screening.domain import fingerprints
-from lcdesign.screening.featuriser import WHOLE, Described, quick_featuriser
+from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
+from lcdesign.storage import stored
 
 _NEIGHBOURS = 3
 _LEAST_SIMILARITY = 0.25
@@ -39,9 +39,6 @@ class Measurements(Saveable):
     keys: list[str]
     values: np.ndarray  # lc, melting_c, clearing_c
     references: Features
-
-    def check(self) -> None:
-        """The zip's own checksums suffice for a file that we wrote."""
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -81,7 +78,11 @@ class Measurements(Saveable):
 def measurements() -> Measurements | None:
     """None until the user has run `lcdesign data get`."""
     source = database.source()
-    return _open(source.folder / f"index-{__version__}-{rdBase.rdkitVersion}.lcd") if source.is_cached else None
+    return (
+        _open(source.folder / f"index-{FORMAT_VERSION}-{__version__}-{rdBase.rdkitVersion}.lcd")
+        if source.is_cached
+        else None
+    )
 
 
 @lru_cache(maxsize=1)
@@ -89,9 +90,9 @@ def _open(path: Path) -> Measurements:
     with suppress(InputError):
         return Measurements.load(path)
     table = database.load_database().table.query("not presumed")
-    features = quick_featuriser().describe([require_molecule(smiles) for smiles in table["smiles"]]).features
+    features = Featuriser().describe([require_molecule(smiles) for smiles in table["smiles"]]).features
     values = table[["lc", "melting_c", "clearing_c"]].to_numpy()
-    index = Measurements(list(table["smiles"]), list(table["key"]), values, fingerprints(features))
+    index = Measurements(list(table["smiles"]), list(table["key"]), values, features.fingerprints(*WHOLE.split("+")))
     with suppress(InputError):  # a read-only cache only costs time
         index.save(path)
     return index

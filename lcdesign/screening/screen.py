@@ -60,7 +60,7 @@ def screen_chunk(model: MoleculeModel, measured: Measurements | None, chunk: Chu
 
     def calculate(molecules: list[Molecule], places: list[int]) -> pd.DataFrame:
         described = model.featuriser.describe(molecules, own[places])
-        return pd.DataFrame(model.predict(described) | (measured.columns(described) if measured else {}))
+        return pd.DataFrame(model.columns(model.predict(described)) | (measured.columns(described) if measured else {}))
 
     return row_for_row(chunk, standard, calculate)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError, import_extra
-from lcdesign.files.modelfile import stored
+from lcdesign.storage import stored
 
 KINDS = ("sequential", "inception")
 _BATCH = 64

@@ -1,13 +1,15 @@
 """From an image to what a texture model reads: a row of ordinal features, and for a CNN the pixels, of each tile."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from lcdesign import ordinal
 from lcdesign.errors import InputError
-from lcdesign.files.modelfile import stored
 from lcdesign.ordinal.catalogue import PATTERN_SHAPES
+from lcdesign.storage import stored
 from lcdesign.textures.frames import MAX_PIXELS, cropped, resized, tiles_of
 
 KINDS = ("multiscale", "patterns", "types", "edges")
@@ -32,6 +34,7 @@ class TextureFeaturiser:
     tile: int | None = None
     um_per_pixel: float | None = None
     cnn_size: int = 0
+    scales: Sequence[Sequence[int]] = _SCALES
 
     def describe(self, image: np.ndarray, um_per_pixel: float | None = None, whole: bool = False) -> Described:
         """`whole` skips the crop and the tiles."""
@@ -63,7 +66,8 @@ class TextureFeaturiser:
 
     def _row(self, tile: np.ndarray) -> np.ndarray:
         planes = [ordinal.grey_levels(tile), *(np.ascontiguousarray(tile[..., c]) for c in range(3 * self.colour))]
-        return np.concatenate([_PAPER.get(self.kind, _multiscale)(plane) for plane in planes])
+        measure = _PAPER.get(self.kind) or partial(_multiscale, self.scales)
+        return np.concatenate([measure(plane) for plane in planes])
 
     def _for_cnn(self, tile: np.ndarray, full_scale: float) -> np.ndarray:
         planes = np.atleast_3d(tile.mean(axis=2) if tile.ndim == 3 and not self.colour else tile)
@@ -72,11 +76,11 @@ class TextureFeaturiser:
         )
 
 
-def _multiscale(plane: np.ndarray) -> np.ndarray:
+def _multiscale(scales: Sequence[Sequence[int]], plane: np.ndarray) -> np.ndarray:
     pyramid = [plane]
     for _ in range(2):
         even = pyramid[-1][: pyramid[-1].shape[0] // 2 * 2, : pyramid[-1].shape[1] // 2 * 2]
         even = even.astype(np.result_type(even.dtype, np.int32), copy=False)
         pyramid.append(even[::2, ::2] + even[1::2, ::2] + even[::2, 1::2] + even[1::2, 1::2])
-    shares = (ordinal.pattern_frequencies(pyramid[level], delay) for level, delay in _SCALES)
+    shares = (ordinal.pattern_frequencies(pyramid[level], delay) for level, delay in scales)
     return np.sqrt(np.concatenate([np.bincount(PATTERN_SHAPES, share) for share in shares]))

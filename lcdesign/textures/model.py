@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lcdesign.files.modelfile import Saveable, stored
-from lcdesign.learn.features import Features
+from lcdesign.files.modelfile import Saveable
+from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Prototypes
+from lcdesign.storage import stored
 from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.featuriser import Described, TextureFeaturiser
 
@@ -36,7 +37,7 @@ def per_frame(values: np.ndarray, owners: np.ndarray) -> np.ndarray:
 @dataclass(frozen=True)
 class TextureModel(Saveable):
     featuriser: TextureFeaturiser
-    predictor: Any
+    predictor: Predictor | Convolutional
     labels: list[str]  # empty for a number
     conformal: Conformal | None
     familiar: Familiar

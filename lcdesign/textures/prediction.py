@@ -14,6 +14,7 @@ from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
 from lcdesign.files.records import checked
 from lcdesign.parallel import LOCAL, Workers, map_chunks
+from lcdesign.results import Estimate
 from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.features import frame_table, measure_frames
 from lcdesign.textures.frames import Frame, frame_chunks, frames_of, image_files, parse_crop
@@ -81,10 +82,7 @@ def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: lis
         columns |= {f"p_{label}": chance.round(3) for label, chance in zip(model.labels, values.T)}
     else:
         half_width = model.conformal.half_width(np.maximum(novelty, 1)) if model.conformal else np.nan
-        columns = {
-            name + end: (values[:, 0] + side * half_width if side else values[:, 0]).round(4)
-            for end, side in (("", 0), ("_lo", -1), ("_hi", 1))
-        }
+        columns = Estimate.around(values[:, 0], half_width).rounded(4).columns(name)
         columns = {"label": columns[name]} | columns
     table = frame_table(done, pd.DataFrame(columns | {"novelty": novelty.round(2), "in_domain": novelty <= 1}))
     table["reason"] = table["reason"].mask(novelty > 1, "unlike every training image")

@@ -12,6 +12,7 @@ from lcdesign.formulation.fitting import regression
 from lcdesign.formulation.fitting.experiments import Experiments
 from lcdesign.formulation.model import Fit, transformed, untransformed, value_and_scale
 from lcdesign.formulation.scheffe import ORDERS, Terms, scheffe_terms
+from lcdesign.learn.features import Predictor
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Network, Projected, Projection, Trees
 from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
@@ -47,7 +48,7 @@ class Candidate:
     def terms(self, data: Experiments) -> Terms:
         return scheffe_terms(self.form, len(data.components), len(set(data.inputs[:, -1])) if data.process else 0)
 
-    def predictor(self, data: Experiments, rows: np.ndarray) -> Any:
+    def predictor(self, data: Experiments, rows: np.ndarray) -> Predictor:
         inputs, values = data.inputs[rows], transformed(data.values[rows], self.transform)
         if self.form in ORDERS:
             return regression.least_squares(inputs, values, self.terms(data), self.eliminate)[0]
@@ -64,13 +65,12 @@ class Candidate:
         if self.form in ORDERS:
             terms = self.terms(data)
             self._require_estimable(data, terms)
-            predictor, fit = regression.least_squares(
+            polynomial, fit = regression.least_squares(
                 data.inputs, transformed(data.values, self.transform), terms, self.eliminate
             )
-            statistics, size = (
-                regression.statistics(fit, predictor.terms, data.names, data.inputs),
-                len(predictor.terms),
-            )
+            statistics = regression.statistics(fit, polynomial.terms, data.names, data.inputs)
+            predictor: Predictor = polynomial
+            size = len(polynomial.terms)
             if not _all_estimable(data, terms, splits):  # no blend to spare; replicates may still give an interval
                 splits, whole_blends = grouped_splits(everything, 50, self.seed), False
                 if not _all_estimable(data, terms, splits):

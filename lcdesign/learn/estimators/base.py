@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lcdesign.learn.features import Features
+from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.validation import group_codes
 
 
@@ -25,7 +25,7 @@ def groups_or_rows(groups: Any, n_rows: int) -> np.ndarray:
 
 
 class Frozen(BaseEstimator):
-    predictor_: Any
+    predictor_: Predictor
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         is_classifier = isinstance(self, ClassifierMixin)
@@ -35,7 +35,7 @@ class Frozen(BaseEstimator):
         self.predictor_ = self._fit(X, y, groups_or_rows(groups, len(y)))
         return self
 
-    def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Any:
+    def _fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Predictor:
         raise NotImplementedError
 
     def _outputs(self, X: Any) -> np.ndarray:

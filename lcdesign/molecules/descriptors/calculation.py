@@ -16,8 +16,9 @@ from lcdesign import __version__
 from lcdesign.errors import InputError
 from lcdesign.molecules.anatomy import Anatomy, dissect
 from lcdesign.molecules.conformers import extended_conformer, one_enantiomer
-from lcdesign.molecules.descriptors import mesogen, shape_3d
+from lcdesign.molecules.descriptors import meanings, mesogen, shape_3d
 from lcdesign.molecules.descriptors.cache import DescriptorCache
+from lcdesign.molecules.descriptors.order_rules import OrderRules
 from lcdesign.molecules.standard import Molecule
 
 MAX_MORDRED_ATOMS = 300
@@ -38,7 +39,7 @@ class Descriptor:
 @cache
 def _own() -> dict[str, Descriptor]:
     return (
-        {name: Descriptor("mesogen2d", False, text) for name, text in mesogen.MEANINGS.items()}
+        {name: Descriptor("mesogen2d", False, text) for name, text in meanings.MEANINGS.items()}
         | {name: Descriptor("mesogen3d", True, text) for name, text in shape_3d.MEANINGS.items()}
         | dict.fromkeys(_WHIM, Descriptor("WHIM", True, "WHIM index of 3D size, shape or symmetry"))
     )
@@ -149,7 +150,7 @@ def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None
     from rdkit.Chem import rdMolDescriptors
 
     anatomy = dissect(molecule)
-    found: dict[str, Any] = dict(zip(mesogen.NAMES, mesogen.mesogen_features(molecule, anatomy)[0]))
+    found: dict[str, Any] = mesogen.describe(molecule, anatomy, OrderRules()).values
     asked = {family.name for family in families}
     with rdBase.BlockLogs(), warnings.catch_warnings():
         warnings.simplefilter("ignore")

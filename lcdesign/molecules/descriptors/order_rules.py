@@ -6,8 +6,11 @@ expects of groups that its data lack.
 """
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from lcdesign.molecules.anatomy import Anatomy
+from lcdesign.storage import stored
 
 _RINGS = {"benzene": 1.0, "azine": 1.0, "azole": 0.75, "cyclohexane": 1.0, "oxane": 0.9, "other": 0.6}
 _LINKS = {
@@ -21,33 +24,73 @@ _ENDS = {
     "isothiocyanate": 0.2, "amino": 0.15, "nitro": 0.1, "carboxylate": 0.1, "halogen": 0.05, "trifluoromethoxy": -0.1,
     "fluoro": -0.15, "trifluoromethyl": -0.2, "hydrogen": -0.5,
 }  # fmt: skip
-_NEUTRAL = 2.6  # the order at which longer chains neither raise nor lower the clearing point
 
 
-def order_terms(f: dict[str, float], anatomy: Anatomy, kinds: list[str]) -> tuple[float, float, float, float]:
-    """Core, terminal and lateral terms, and their combination."""
-    segments = [0.0]
-    for index, (unit, kind) in enumerate(zip(anatomy.axis, kinds)):
-        link = anatomy.links[index - 1].kind if index else "direct"
-        if link == "spacer":
-            segments.append(0.0)
-        elif link not in ("ethylene", "methyleneoxy") or "cyclohexane" not in kinds[index - 1 : index + 1]:
-            segments[-1] += _LINKS[link]
-        segments[-1] += _RINGS.get(kind) or max(0.28 * unit.span, 1.2)
-    *others, core = sorted(segments)
-    core += 0.4 * sum(max(other - 1, 0) for other in others) - 0.35 * f["spacer_odd"]
-    if f["end_acid"]:  # two acids pair into one rod, with a ring of hydrogen bonds between them
-        core = min(2 * core + 0.9, core + 2.3)
-    core -= core * 0.42 * min(f["total_bend"], 90) / 60
-    ends = sum(
-        _ENDS.get(end.group.kind, 0) * (ring != "cyclohexane" or end.group.kind != "alkoxy")
-        for end, ring in zip(anatomy.ends, (kinds[0], kinds[-1]))
-    )
-    ends += 0.05 * f["chain_parity"] - 0.2 * (f["chain_branches"] + f["chain_z_bonds"] + f["chain_ethers"])
-    lateral = -0.45 * f["lateral_bulk"] - 0.15 * f["lateral_twisting"] - 0.8 * min(f["lateral_chains"], 2)
-    if anatomy.shape == "disc":  # the rules are about a long axis
-        return _NEUTRAL, 0.0, 0.0, 0.0
-    share = min(1.0, 10 / max(f["core_length"], 1))  # one group matters less on a long core
-    excess = core + share * (ends + lateral) - _NEUTRAL
-    dilution = (f["core_length"] + 8) / (f["core_length"] + 8 + 0.4 * (f["chain_short"] + f["chain_long"]))
-    return core, ends, lateral, 2.5 * math.tanh(excess / 2.5) * dilution
+@stored("order rules")
+@dataclass(frozen=True)
+class OrderRules:
+    """Every model keeps its own copy, so that changing a weight here reaches only new fits."""
+
+    rings: dict[str, float] = field(default_factory=_RINGS.copy)
+    links: dict[str, float] = field(default_factory=_LINKS.copy)
+    ends: dict[str, float] = field(default_factory=_ENDS.copy)
+    fused_per_bond: float = 0.28  # along a fused system
+    fused_least: float = 1.2
+    second_core: float = 0.4  # for each ring past the first, beyond a spacer
+    odd_spacer: float = -0.35
+    acid_pair_ring: float = 0.9  # two acids pair into one rod, with a ring of hydrogen bonds between them
+    acid_pair_most: float = 2.3
+    loss_at_60_degrees: float = 0.42
+    widest_bend: float = 90.0
+    chain_parity: float = 0.05
+    chain_kink: float = -0.2  # a branch, Z bond or ether
+    lateral_bulk: float = -0.45
+    lateral_twisting: float = -0.15
+    lateral_chain: float = -0.8
+    most_lateral_chains: float = 2.0
+    short_core: float = 10.0  # bonds; on a longer core one group matters less
+    neutral: float = 2.6  # the order at which longer chains neither raise nor lower the clearing point
+    levels_off_at: float = 2.5
+    core_padding: float = 8.0  # bonds added to the core's length, against which the chains dilute it
+    chain_dilution: float = 0.4
+
+    def descriptors(self, known: Mapping[str, float], anatomy: Anatomy, kinds: list[str]) -> dict[str, float]:
+        """`known` holds the other mesogen descriptors, and `kinds` the kind of each ring system on the axis."""
+        if anatomy.shape == "disc":  # the rules are about a long axis
+            return {"order_core": self.neutral}
+        core = self._core(known, anatomy, kinds)
+        ends = sum(
+            self.ends.get(end.group.kind, 0)
+            for end, ring in zip(anatomy.ends, (kinds[0], kinds[-1]))
+            if (ring, end.group.kind) != ("cyclohexane", "alkoxy")
+        )
+        kinks = known["chain_branches"] + known["chain_z_bonds"] + known["chain_ethers"]
+        ends += self.chain_parity * known["chain_parity"] + self.chain_kink * kinks
+        lateral = self.lateral_bulk * known["lateral_bulk"] + self.lateral_twisting * known["lateral_twisting"]
+        lateral += self.lateral_chain * min(known["lateral_chains"], self.most_lateral_chains)
+        excess = core + min(1.0, self.short_core / max(known["core_length"], 1)) * (ends + lateral) - self.neutral
+        padded = known["core_length"] + self.core_padding
+        dilution = padded / (padded + self.chain_dilution * (known["chain_short"] + known["chain_long"]))
+        order = self.levels_off_at * math.tanh(excess / self.levels_off_at) * dilution
+        return {
+            "order_core": core,
+            "order_ends": ends,
+            "order_lateral": lateral,
+            "order_short_chains": order * known["chain_long_inverse"],
+            "order": order,
+        }
+
+    def _core(self, known: Mapping[str, float], anatomy: Anatomy, kinds: list[str]) -> float:
+        segments = [0.0]
+        for index, (unit, kind) in enumerate(zip(anatomy.axis, kinds)):
+            link = anatomy.links[index - 1].kind if index else "direct"
+            if link == "spacer":
+                segments.append(0.0)
+            elif link not in ("ethylene", "methyleneoxy") or "cyclohexane" not in kinds[index - 1 : index + 1]:
+                segments[-1] += self.links[link]
+            segments[-1] += self.rings.get(kind) or max(self.fused_per_bond * unit.span, self.fused_least)
+        *others, core = sorted(segments)
+        core += self.second_core * sum(max(other - 1, 0) for other in others) + self.odd_spacer * known["spacer_odd"]
+        if known["end_acid"]:
+            core = min(2 * core + self.acid_pair_ring, core + self.acid_pair_most)
+        return core - core * self.loss_at_60_degrees * min(known["total_bend"], self.widest_bend) / 60

@@ -8,12 +8,12 @@ import pandas as pd
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.tables import Table, find_column, read_table
-from lcdesign.learn.features import Features
-from lcdesign.learn.kernels import Hedged
+from lcdesign.learn.features import Features, Predictor
+from lcdesign.learn.kernels import CautiousProcess
 from lcdesign.molecules.formats.reading import names_file
 from lcdesign.molecules.standard import Molecule
 from lcdesign.phases.sequences import PhaseSequence
-from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel, Relatives
+from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel
 from lcdesign.screening.training import labels
 
 _SHARED_ERROR = 0.85  # between homologues, for models that do not say
@@ -65,15 +65,14 @@ def with_relatives(model: MoleculeModel, features: Features, lc: np.ndarray) -> 
     target, known = model.classes.get("lc"), np.flatnonzero(~np.isnan(lc))
     if not target or not target.relatives or not len(known):
         return model
-    relatives = Relatives(
-        target.relatives.references.joined(features.take(known)), np.r_[target.relatives.classes, lc[known]]
-    )
+    references, classes = target.relatives.references.joined(features.take(known)), target.relatives.classes
+    relatives = replace(target.relatives, references=references, classes=np.r_[classes, lc[known]])
     return replace(model, classes=model.classes | {"lc": replace(target, relatives=relatives)})
 
 
-def error_covariance(predictor: Any, features: Features, half_width: np.ndarray) -> np.ndarray:
+def error_covariance(predictor: Predictor, features: Features, half_width: np.ndarray) -> np.ndarray:
     """In units where the root of a diagonal element is the 90% half-width."""
-    if isinstance(predictor, Hedged):
+    if isinstance(predictor, CautiousProcess):
         covariance = predictor.process.covariance(features)
     else:
         covariance = _SHARED_ERROR + (1 - _SHARED_ERROR) * np.eye(len(features))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from lcdesign.molecules.homologues import find_chains, series_key
 from lcdesign.molecules.standard import Molecule, Unreadable, require_molecule, standardise
 from lcdesign.molecules.templates import WORKING, Template, parse_range
 from lcdesign.phases.sequences import PhaseSequence
+from lcdesign.results import Estimate
 from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel
 from lcdesign.screening.neighbours import measurements
 from lcdesign.screening.series import anchoring, trends
@@ -213,23 +214,19 @@ def _one_series(
         )
         values["lc"] = np.ceil(values["lc"])
     described = model.featuriser.describe(everyone)
-    columns = anchoring.with_relatives(model, described.features, values["lc"].to_numpy()).predict(described)
-    covariances = {}
+    prediction = anchoring.with_relatives(model, described.features, values["lc"].to_numpy()).predict(described)
+    estimates, covariances = dict(prediction.estimates), {}
     for name, target in model.numbers.items():
-        if np.isnan(columns[name]).any():
+        estimate = estimates[name]
+        if np.isnan(estimate.value).any():
             continue
-        covariance = anchoring.error_covariance(
-            target.predictor, described.features, (columns[f"{name}_hi"] - columns[name]).clip(1e-9)
-        )
+        covariance = anchoring.error_covariance(target.predictor, described.features, estimate.half_width.clip(1e-9))
         if name in values and values[name].notna().any():
-            centre, covariance = anchoring.anchored(columns[name], covariance, values[name].to_numpy())
-            half_width = np.sqrt(np.diag(covariance))
-            columns |= {
-                name + end: (centre + side * half_width).round(1) for end, side in (("", 0), ("_lo", -1), ("_hi", 1))
-            }
+            centre, covariance = anchoring.anchored(estimate.value, covariance, values[name].to_numpy())
+            estimates[name] = Estimate.around(centre, np.sqrt(np.diag(covariance)), estimate.objections)
         covariances[name] = covariance[np.ix_(shown, shown)]
-    reasons = columns.pop("reason")
-    results = pd.DataFrame(columns | model.monotropic_chance(columns))
+    results = pd.DataFrame(model.columns(replace(prediction, estimates=estimates)))
+    reasons = results.pop("reason")
     if database := measurements():
         values = values.fillna(pd.DataFrame(database.of(everyone)[1], columns=values.columns))
     if database or own:

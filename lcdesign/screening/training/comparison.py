@@ -18,10 +18,9 @@ from lcdesign.molecules.homologues import series_key
 from lcdesign.parallel import LOCAL, Watch, Workers, map_chunks, unwatched
 from lcdesign.screening import database
 from lcdesign.screening.descriptor_table import describe_all
-from lcdesign.screening.featuriser import quick_featuriser
-from lcdesign.screening.model import shape_codes
+from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.training import labels, paper_methods
-from lcdesign.screening.training.targets import Recipe, Rows, fit_class_target
+from lcdesign.screening.training.fitting import Recipe, Rows, fit_class_target
 from lcdesign.screening.training.train import too_little
 
 # The paper's eight descriptor sets: its name for each, the pool, and the selection.
@@ -95,9 +94,9 @@ def run_comparison(
         raise InputError(f"{name} {fault}")
     by_set = {s: tuple(m for m in wanted if s in (m, m.rpartition("-")[0])) for s in (*SETS, DEFAULT)}
     by_set = {descriptor_set: members for descriptor_set, members in by_set.items() if members}
-    featurisers = {DEFAULT: quick_featuriser()} if DEFAULT in by_set else {}
+    featurisers = {DEFAULT: Featuriser()} if DEFAULT in by_set else {}
     if pools := sorted({SETS[descriptor_set][0] for descriptor_set in by_set if descriptor_set in SETS}):
-        featurisers["paper"] = replace(quick_featuriser(), descriptors=resolve(pools[-1]))
+        featurisers["paper"] = replace(Featuriser(), descriptors=resolve(pools[-1]))
     everything = np.arange(len(truth))
     splits = {protocol: _splits(protocol, truth, series, repeats, seed) for protocol in protocols}
     calls = [
@@ -111,7 +110,7 @@ def run_comparison(
     for kind, featuriser in featurisers.items():
         described = describe_all(featuriser, molecules, np.zeros((len(truth), 0)), replace(workers, checkpoint=None))
         features = described.features if kind == DEFAULT else Features(described.features.dense)
-        rows = Rows(features, truth, series, shape_codes(described))
+        rows = Rows(features, truth, series, described.shapes)
         tasks = [
             Task(protocol, index, descriptor_set, members, *split, seed + index)
             for protocol in splits
@@ -150,7 +149,7 @@ def _run_task(rows: Rows, names: list[str], task: Task) -> tuple[dict[str, np.nd
     if len(set(train.y)) == 1:
         return {model: np.full(len(task.test), train.y[0] == 1) for model in task.models}, {}
     if task.descriptor_set == DEFAULT:
-        target = fit_class_target(train, Recipe(DEFAULT, "none", names, task.seed), Workers(jobs=1))[0]
+        target = fit_class_target(train, Recipe(DEFAULT, "none", task.seed), Workers(jobs=1))[0]
         return {DEFAULT: target.chance_among_look_alikes(unseen) >= target.threshold}, {}
     pool, how = SETS[task.descriptor_set]
     in_pool = [pool != "2d" or not catalogue()[name].is_3d for name in names]

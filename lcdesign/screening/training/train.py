@@ -10,25 +10,22 @@ import numpy as np
 from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
 from lcdesign.files.modelfile import library_versions
-from lcdesign.learn.validation import (
-    group_codes,
-)
+from lcdesign.learn.features import Features, thinned
+from lcdesign.learn.validation import group_codes
 from lcdesign.molecules.homologues import series_key
 from lcdesign.parallel import LOCAL, Workers, one_thread
 from lcdesign.screening import database
 from lcdesign.screening.descriptor_table import describe_all
-from lcdesign.screening.domain import Domain
-from lcdesign.screening.featuriser import Featuriser, quick_featuriser
-from lcdesign.screening.model import (
-    MoleculeModel,
-    shape_codes,
-)
+from lcdesign.screening.domain import MAX_COMPARED, Domain
+from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
+from lcdesign.screening.model import MoleculeModel
+from lcdesign.screening.probes import Probes
 from lcdesign.screening.training import labels, paper_methods
-from lcdesign.screening.training.targets import Recipe, Rows, fit_class_target, fit_monotropy, fit_number_target
+from lcdesign.screening.training.fitting import Recipe, Rows, fit_class_target, fit_monotropy, fit_number_target
 
 MIN_ROWS, MIN_SERIES, MIN_PER_CLASS = 10, 3, 3
 _MIN_PRESUMED = 50
-_OUR_COLUMNS = {"canonical_smiles", "shape", "similarity", "in_domain", "neighbours", "status", "reason"}
+_OUR_COLUMNS = {"canonical_smiles", "shape", "similarity", "in_domain", "caveats", "neighbours", "status", "reason"}
 
 
 def train(
@@ -67,7 +64,7 @@ def train(
     classes, numbers, skipped = _usable_targets(labelled, series, paper_methods.fits_numbers(method, select))
     featuriser = _featuriser(method, pool, own_columns)
     described = describe_all(featuriser, labelled.molecules, labelled.own, workers)
-    recipe, shapes = Recipe(method, select, featuriser.names, seed), shape_codes(described)
+    recipe, shapes = Recipe(method, select, seed), described.shapes
     report: list[dict[str, Any]] = []
     class_targets, number_targets, held_out = {}, {}, {}
     with one_thread():
@@ -84,7 +81,7 @@ def train(
         fitted = [t.predictor for t in (*class_targets.values(), *number_targets.values())]  # type: ignore[attr-defined]
         read = np.concatenate([paper_methods.columns_read(predictor) for predictor in fitted])
         featuriser = replace(featuriser, unused=np.setdiff1d(np.arange(len(featuriser.names)), read))
-    measured = np.any([v >= 0 for v in classes.values()] + [~np.isnan(v) for v in numbers.values()], axis=0)
+    known = {name: v >= 0 for name, v in classes.items()} | {name: ~np.isnan(v) for name, v in numbers.items()}
     card = {
         "data": Path(data).name if isinstance(data, str | Path) else "a table in memory",
         "credit": "; ".join(filter(None, [credit, database.source().citation if add_database else ""])),
@@ -95,22 +92,31 @@ def train(
         "validation": report,
         "versions": library_versions("rdkit", "mordredcommunity"),
     }
-    domain = Domain.of(described, np.flatnonzero(measured))
-    model = MoleculeModel(featuriser, class_targets, number_targets, fit_monotropy(numbers, held_out), domain, card)
+    targets_fitted = (class_targets, number_targets, fit_monotropy(numbers, held_out))
+    model = MoleculeModel(featuriser, Probes.of(featuriser), *targets_fitted, *_domains(described, known), card)
     if output:
         model.save(output)
     return model
 
 
+def _domains(described: Described, known: dict[str, np.ndarray]) -> tuple[Features, Domain, dict[str, Domain]]:
+    """The references, the domain of all measured molecules, and that of each target that only some of them have."""
+    measured = np.any(list(known.values()), axis=0)
+    references = np.flatnonzero(measured)[thinned(measured.sum(), MAX_COMPARED)]
+    narrower = {name: Domain.of(described, own, references) for name, own in known.items() if (own != measured).any()}
+    fingerprints = described.features.take(references).fingerprints(*WHOLE.split("+"))
+    return fingerprints, Domain.of(described, measured, references), narrower
+
+
 def _featuriser(method: str, pool: str | None, own_columns: Sequence[str]) -> Featuriser:
-    names = quick_featuriser().descriptors if method == "default" else []
+    names = Featuriser().descriptors if method == "default" else []
     if (pool or method != "default") and (pool or "").lower() != "none":
         from lcdesign.molecules.descriptors.calculation import resolve
 
         names = list(dict.fromkeys(names + resolve(pool or "2d")))
     if not names and not own_columns:
         raise InputError("a `pool` of none needs `own_columns`")
-    return replace(quick_featuriser(), descriptors=names, own_columns=list(own_columns))
+    return Featuriser(names, list(own_columns))
 
 
 def too_little(values: np.ndarray, series: np.ndarray, is_class: bool) -> str:

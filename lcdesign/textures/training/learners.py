@@ -1,11 +1,10 @@
 """The learners on ordinal features: boosted trees, and the papers' nearest neighbours."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from lcdesign.learn.features import Features, thinned
+from lcdesign.learn.features import Features, Predictor, thinned
 from lcdesign.learn.predictors import Prototypes, Softmax, Trees
 from lcdesign.learn.validation import balanced, grouped_splits, out_of_fold
 
@@ -52,7 +51,7 @@ def fit_neighbours(tiles: Tiles, seed: int) -> Prototypes:
     return Prototypes(tiles.rows, tiles.outputs, min(errors, key=errors.__getitem__, default=1))
 
 
-def fit_boosted(tiles: Tiles, seed: int) -> Any:
+def fit_boosted(tiles: Tiles, seed: int) -> Predictor:
     from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
     options = {

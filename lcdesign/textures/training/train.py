@@ -11,7 +11,7 @@ from lcdesign.errors import InputError, choose, import_extra
 from lcdesign.files.atomic import check_output
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.numbers import is_number, to_number
-from lcdesign.learn.features import thinned
+from lcdesign.learn.features import Predictor, thinned
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Prototypes
 from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
@@ -32,7 +32,7 @@ _FAMILIAR_EXAMPLES = 1500
 
 @dataclass(frozen=True)
 class Outcome:
-    predictor: Any
+    predictor: Predictor | cnn.Convolutional
     held_out: np.ndarray | None = None  # for each tile
     splits: list[Split] = field(default_factory=list)
     curves: dict[str, Any] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lcdesign.learn.features import Features, thinned
+from lcdesign.learn.features import Features, Predictor, thinned
 from lcdesign.learn.intervals import Conformal, Logistic
 from lcdesign.learn.kernels import Pairs
 from lcdesign.learn.predictors import Linear, Projected, Projection, sigmoid
@@ -19,18 +19,11 @@ from lcdesign.learn.validation import (
 )
 from lcdesign.molecules.anatomy import SHAPES
 from lcdesign.parallel import Workers
+from lcdesign.results import Estimate
 from lcdesign.screening.domain import MAX_COMPARED
 from lcdesign.screening.featuriser import WHOLE
-from lcdesign.screening.model import (
-    CLEARING,
-    DOUBT_POWER,
-    MELTING,
-    ClassTarget,
-    NumberTarget,
-    Relatives,
-    scaled_gap,
-    value_and_doubt,
-)
+from lcdesign.screening.model import CLEARING, MELTING
+from lcdesign.screening.targets import ClassTarget, ErrorScale, Monotropy, NumberTarget, Relatives
 from lcdesign.screening.training import default_method, labels, paper_methods
 
 
@@ -38,13 +31,12 @@ from lcdesign.screening.training import default_method, labels, paper_methods
 class Recipe:
     method: str
     select: str
-    names: list[str]
     seed: int
 
-    def fit(self, features: Features, y: np.ndarray, series: np.ndarray, is_class: bool) -> Any:
+    def fit(self, features: Features, y: np.ndarray, series: np.ndarray, is_class: bool) -> Predictor:
         if self.method == "default":
             fit = default_method.fit_class if is_class else default_method.fit_number
-            return fit(features, y, series, self.names, self.seed)
+            return fit(features, y, series, self.seed)
         projection = paper_methods.select(features.dense, y, series, self.select, is_class, self.seed).projection
         return paper_methods.fit_on(projection, features.dense, y, series, self.method, is_class, self.seed)
 
@@ -64,9 +56,11 @@ class Rows:
 
 def _uncalibrated(rows: Rows, recipe: Recipe) -> ClassTarget:
     is_mixed = len(set(rows.y)) > 1  # a fold of a small set may lose a class
-    constant = Projected(Projection.standardising(rows.features.dense), Linear(np.zeros(len(recipe.names)), rows.y[0]))
+    constant = Projected(
+        Projection.standardising(rows.features.dense), Linear(np.zeros(rows.features.dense.shape[1]), rows.y[0])
+    )
     compared = rows.take(thinned(len(rows.y), MAX_COMPARED))
-    relatives = Relatives(replace(compared.features, dense=compared.features.dense[:, :0]), compared.y)
+    relatives = Relatives(compared.features.fingerprints(), compared.y)
     predictor = recipe.fit(rows.features, rows.y, rows.series, True) if is_mixed else constant
     return ClassTarget(predictor, relatives if recipe.method == "default" else None)
 
@@ -102,8 +96,8 @@ def fit_class_target(everything: Rows, recipe: Recipe, workers: Workers) -> tupl
                 calibration, threshold = _calibrated(new_series[train], new_members[train], rows.y[train])
                 called[test] = calibration.chance(new_series[test]) >= threshold
         if not measured.all():
-            gate = default_method.fit_gate(everything.features, measured, everything.series, recipe.seed)
-            target = replace(target, gate=gate)
+            resemblance = default_method.fit_resemblance(everything.features, measured, everything.series, recipe.seed)
+            target = replace(target, resemblance=resemblance)
     else:
         called = new_series >= target.threshold
     found = class_scores(rows.y, called)
@@ -124,24 +118,25 @@ def fit_class_target(everything: Rows, recipe: Recipe, workers: Workers) -> tupl
 def _number_fold(rows: Rows, recipe: Recipe, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     part, unseen = rows.take(train), rows.features.take(test)
     similarity = Pairs(unseen, part.features.take(thinned(len(train), MAX_COMPARED))).min_max(WHOLE).max(axis=1)
-    value, doubt = value_and_doubt(recipe.fit(part.features, part.y, part.series, False), unseen, similarity)
-    return np.c_[value, doubt, np.full(len(test), np.median(part.y))]
+    value, scale = ErrorScale().with_value(recipe.fit(part.features, part.y, part.series, False), unseen, similarity)
+    return np.c_[value, scale, np.full(len(test), np.median(part.y))]
 
 
 def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[NumberTarget, dict[str, Any], np.ndarray]:
-    """Also returns each row's held-out prediction and upper bound."""
-    splits = grouped_splits(rows.series, 5, recipe.seed, rows.shapes)
-    value, doubt, guess = out_of_fold(partial(_number_fold, rows, recipe), splits, workers).T
+    """Also returns each row's held-out prediction and its half-width."""
+    shapes = np.array([SHAPES.index(shape) for shape in rows.shapes])
+    splits = grouped_splits(rows.series, 5, recipe.seed, shapes)
+    value, scales, guess = out_of_fold(partial(_number_fold, rows, recipe), splits, workers).T
     errors, dummy_errors = np.abs(value - rows.y), np.abs(guess - rows.y)
-    scores = errors / doubt**DOUBT_POWER
+    scores = errors / scales
     # Each shape's own 90th percentile, drawn towards the common one where it has few series.
     common, factors = max(np.quantile(scores, 0.9), 1e-12), np.ones(len(SHAPES))
-    for shape in np.unique(rows.shapes):
-        own, n_series = scores[rows.shapes == shape], len(set(rows.series[rows.shapes == shape]))
+    for shape in np.unique(shapes):
+        own, n_series = scores[shapes == shape], len(set(rows.series[shapes == shape]))
         factors[shape] = max(np.quantile(own, 0.9) / common, 0.1) ** (n_series / (n_series + 8))
-    conformal = Conformal.calibrate(errors, doubt**DOUBT_POWER * factors[rows.shapes])
+    conformal = Conformal.calibrate(errors, scales * factors[shapes])
     predictor = recipe.fit(rows.features, rows.y, rows.series, False)
-    target = NumberTarget(predictor, conformal, factors, Conformal.calibrate(dummy_errors).factor)
+    target = NumberTarget(predictor, ErrorScale(), conformal, SHAPES, factors, Conformal.calibrate(dummy_errors).factor)
     figures = {
         **_counts(rows),
         "measure": "MAE",
@@ -149,18 +144,20 @@ def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[Num
         "dummy": float(f"{dummy_errors.mean():.3g}"),
         "beats_dummy": clearly_lower(errors, dummy_errors, rows.series, 1.645),
     }
-    return target, figures, np.array([value, value + target.half_width(doubt, rows.shapes)])
+    return target, figures, np.array([value, target.half_width(scales, rows.shapes)])
 
 
 def _counts(rows: Rows) -> dict[str, int]:
     return {"molecules": len(rows.y), "series": len(set(rows.series))}
 
 
-def fit_monotropy(numbers: dict[str, np.ndarray], held_out: dict[str, np.ndarray]) -> Logistic | None:
+def fit_monotropy(numbers: dict[str, np.ndarray], held_out: dict[str, np.ndarray]) -> Monotropy | None:
     if MELTING not in numbers or CLEARING not in numbers:
         return None
     gap = numbers[MELTING] - numbers[CLEARING]
     known = ~np.isnan(gap) & (gap != 0)  # exactly equal temperatures are probably one value entered twice
+    monotropy = Monotropy(Logistic(np.ones(1), 0.0))
     if min((gap[known] > 0).sum(), (gap[known] < 0).sum()) < 5:
-        return Logistic(np.ones(1), 0.0)  # too few to learn from: take the two intervals at their word
-    return Logistic.calibrate(scaled_gap(*held_out[MELTING], *held_out[CLEARING])[known], gap[known] > 0)
+        return monotropy  # too few to learn from: take the two intervals at their word
+    gaps = monotropy.gaps(*(Estimate.around(*held_out[name]) for name in (MELTING, CLEARING)))
+    return replace(monotropy, calibration=Logistic.calibrate(gaps[known], gap[known] > 0))
