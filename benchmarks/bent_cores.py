@@ -4,7 +4,7 @@ import numpy as np
 
 import lcdesign
 from benchmarks import markdown
-from lcdesign.screening.database import database_rows
+from lcdesign.measurements.public import database_rows
 from lcdesign.screening.training.comparison import NETWORKS, SETS
 
 # Accuracy, precision and G-mean in percent, from the paper's Tables 2, 4 and 8 to 10; networks in the order of SETS.

@@ -7,11 +7,12 @@ from scipy.spatial.distance import squareform
 
 import lcdesign
 from benchmarks import RESULTS
+from benchmarks.database import database_table
 from lcdesign.learn.kernels import Pairs
 from lcdesign.learn.validation import grouped_splits
+from lcdesign.measurements.public import database_rows
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import Workers, map_chunks
-from lcdesign.screening.database import database_rows, load_database
 from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.model import MoleculeModel
 
@@ -30,7 +31,7 @@ def families(table: pd.DataFrame) -> np.ndarray:
 
 
 def folds(split: str, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    table = load_database().table
+    table = database_table()
     groups = np.arange(len(table)) if split == "random" else families(table) if split == "family" else table["series"]
     strata = np.select([table["presumed"], table["lc"] == 0, table["clearing_c"].notna()], [0, 1, 2], 3)
     return grouped_splits(np.asarray(groups, dtype=str), 5, seed, strata)
@@ -50,7 +51,7 @@ def _one_fold(task: tuple[str, int, int]) -> pd.DataFrame:
     from benchmarks.peer import Peer, fingerprints, fit_classifier
 
     split, seed, fold = task
-    known, unseen = (load_database().table.iloc[rows] for rows in folds(split, seed)[fold])
+    known, unseen = (database_table().iloc[rows] for rows in folds(split, seed)[fold])
     smiles, path = list(unseen["smiles"]), RESULTS / f"peer-{split}-{seed}-{fold}.csv"
     ours = lcdesign.screen(smiles, fold_model(*task), workers=Workers(jobs=1))
     if not path.exists():

@@ -8,9 +8,9 @@ from scipy.stats import spearmanr
 
 import lcdesign
 from benchmarks import markdown
+from benchmarks.database import database_table
 from benchmarks.held_out import SEEDS, fold_model, folds
 from lcdesign.molecules.standard import require_molecule
-from lcdesign.screening.database import load_database
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.series.series import group_into_series
 
@@ -50,7 +50,7 @@ def main() -> None:
         lines = []
         for seed in seeds:
             for fold, (_, test) in enumerate(folds("series", seed)):
-                model, unseen = fold_model("series", seed, fold), load_database().table.iloc[test].dropna(subset=name)
+                model, unseen = fold_model("series", seed, fold), database_table().iloc[test].dropna(subset=name)
                 for _, members in unseen.groupby("series"):
                     lines += along(members, name, model, rng) if len(members) >= 4 else []
         steps = pd.concat(line[["truth", "alone"]].diff().dropna() for line in lines)

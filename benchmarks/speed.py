@@ -13,6 +13,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import psutil
@@ -22,6 +23,7 @@ from rdkit.Chem import AllChem, rdFingerprintGenerator
 
 import lcdesign
 from benchmarks import markdown
+from benchmarks.database import database_table
 from benchmarks.examples import wavelength
 from benchmarks.peer import Peer
 from benchmarks.simulated_textures import frames, write_run
@@ -30,10 +32,10 @@ from lcdesign.design.library import build_library
 from lcdesign.files.downloads import cache_folder
 from lcdesign.learn.estimators.kohonen import train_map
 from lcdesign.learn.kernels import squared_distances
+from lcdesign.measurements.public import database_rows
 from lcdesign.molecules.conformers import extended_conformer
 from lcdesign.molecules.standard import require_molecule
-from lcdesign.parallel import one_thread
-from lcdesign.screening.database import database_rows, load_database
+from lcdesign.parallel import batched, map_chunks, one_thread
 
 ONE = lcdesign.Workers(jobs=1)
 CB5 = "CCCCCc1ccc(-c2ccc(C#N)cc2)cc1"
@@ -299,7 +301,7 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         alone,
         seconds(partial(parse_and_fingerprint, path), 2),
     )
-    peer = Peer(load_database().table)
+    peer = Peer(database_table())
     with one_thread():
         yield (
             "the same; the peer, its SVC as one matrix product",
@@ -315,6 +317,13 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         "≤ 0.59",
         seconds(partial(lcdesign.screen, smiles, workers=lcdesign.Workers(2)), 2),
         alone,
+    )
+    few, work = list(batched(smiles[:1000], 250)), partial(lcdesign.screen, workers=ONE)
+    yield (
+        "our parallel map on 1,000 of them; joblib's Parallel, its workers' start included",
+        "≤ 1",
+        seconds(lambda: list(map_chunks(work, few, lcdesign.Workers(2)))),
+        seconds(lambda: joblib.Parallel(2)(joblib.delayed(work)(chunk) for chunk in few)),
     )
     yield (
         "screen one molecule from the shell; importing RDKit and pandas",

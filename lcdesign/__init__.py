@@ -9,7 +9,10 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "Workers": "parallel",
-    "get_data": "files.downloads",
+    "Written": "files.inputs",
+    **dict.fromkeys(("get_data", "list_data", "refit"), "data"),
+    "list_descriptors": "screening.descriptor_table",
+    "build_library": "design.library",
     "screen": "screening.screen",
     "train": "screening.training.train",
     "descriptors": "screening.descriptor_table",

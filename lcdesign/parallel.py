@@ -8,19 +8,20 @@ import signal
 import sys
 import threading
 import warnings
+import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from lcdesign import __version__
+from lcdesign import __version__, storage
 from lcdesign.errors import InputError, import_extra
 
 T = TypeVar("T")
@@ -30,13 +31,27 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _installed: Callable[[Any], Any]  # in a worker process, the function of the map that started it
 
 
+class Progress(Protocol):
+    """A front end's way to show a stream as it passes. `size` says how many of `unit` an item stands for."""
+
+    def __call__(self, items: Iterable[T], unit: str, total: int | None, size: Callable[[T], int]) -> Iterable[T]: ...
+
+
+def _unwatched(items: Iterable[T], unit: str, total: int | None, size: Callable[[T], int]) -> Iterable[T]:
+    return items
+
+
 @dataclass(frozen=True)
 class Workers:
-    """Where chunks run: on `jobs` local cores (all by default), or on a Dask scheduler."""
+    """Where chunks run: on `jobs` local cores (all by default), or on a Dask `scheduler`.
+
+    Finished chunks are kept in the folder `checkpoint`, from which the same call resumes.
+    """
 
     jobs: int | None = None
     scheduler: str | None = None
     checkpoint: str | Path | None = None
+    progress: Progress = _unwatched
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -44,12 +59,6 @@ class Workers:
 
 
 LOCAL = Workers()
-# Wraps a stream of results, whose length may be known, to show progress.
-Watch = Callable[[Iterator[Any], int | None], Iterable[Any]]
-
-
-def unwatched(results: Iterator[T], total: int | None) -> Iterator[T]:
-    return results
 
 
 def _done(result: R) -> Future[R]:
@@ -84,7 +93,7 @@ def map_chunks(function: Callable[[T], R], chunks: Iterable[T], workers: Workers
     def finish() -> R:
         future, path = pending.popleft()
         result = future.result()
-        if path and not path.exists():
+        if path:
             _Checkpoints.save(path, result)
         return result
 
@@ -97,8 +106,8 @@ def map_chunks(function: Callable[[T], R], chunks: Iterable[T], workers: Workers
             pool = _ALONE
         for chunk in chain(head, stream):
             path = checkpoints.path(chunk) if checkpoints else None
-            if path and path.exists():
-                future = _done(pickle.loads(path.read_bytes()))
+            if path and (kept := _Checkpoints.load(path)):
+                future, path = _done(kept[0]), None
             elif pool.wants_help(sum(not f.done() for f, _ in pending)):
                 future = _done(_call(function, chunk))
             else:
@@ -112,7 +121,13 @@ def map_chunks(function: Callable[[T], R], chunks: Iterable[T], workers: Workers
 
 def one_thread() -> AbstractContextManager[Any]:
     """Sums run in one order on one thread, so results do not depend on the number of cores."""
-    return threadpool_limits(1)
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_imported: int) -> ThreadpoolController:
+    """Finding them is slow, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def _call(function: Callable[[T], R], chunk: T) -> R:
@@ -147,7 +162,7 @@ def _call_installed(chunk: Any) -> Any:
 
 @contextmanager
 def _local_pool(function: Callable[[Any], Any], jobs: int | None) -> Iterator[_Pool]:
-    """This process counts as a worker, which hides the others' start-up."""
+    """This process counts as a worker, which hides the others' start-up; joblib's Parallel waits for it."""
     from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 
     others = min(jobs or sys.maxsize, cpu_count()) - 1
@@ -211,10 +226,17 @@ class _Checkpoints:
         return self.folder / f"{hashlib.sha256((self.job + self._digest(chunk)).encode()).hexdigest()[:32]}.chunk"
 
     @staticmethod
+    def load(path: Path) -> list[Any]:
+        """The result in a list, which is empty if the file is missing or damaged."""
+        with suppress(*storage.DAMAGE), zipfile.ZipFile(path) as archive:
+            return storage.decode(storage.read_manifest(archive)["model"], archive)
+        return []
+
+    @staticmethod
     def save(path: Path, result: Any) -> None:
-        draft = path.with_suffix(f".{os.getpid()}")
+        draft = path.with_suffix(f".{os.urandom(6).hex()}")
         try:
-            draft.write_bytes(pickle.dumps(result))
+            storage.write_archive(draft, [result])
             draft.replace(path)
         except OSError as error:
             raise InputError(f"cannot keep checkpoints in {path.parent}: {error.strerror}") from error

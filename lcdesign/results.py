@@ -1,10 +1,17 @@
 """What the library hands to a front end: estimates, and the result of a verb."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from inspect import signature
+from typing import Any, ParamSpec, Protocol, Self, cast
 
 import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError
+
+P = ParamSpec("P")
 
 
 @dataclass(frozen=True)
@@ -35,3 +42,60 @@ class Estimate:
     def columns(self, name: str) -> dict[str, np.ndarray]:
         parts = {name: self.value, f"{name}_lo": self.low, f"{name}_hi": self.high}
         return {column: values for column, values in parts.items() if values is not None}
+
+
+@dataclass(frozen=True)
+class Result:
+    """A table or a stream of them, with what a person should be told and what a picture or page needs."""
+
+    tables: Iterable[pd.DataFrame]
+    notes: list[str] = field(default_factory=list)
+    report: str = ""  # the module in `reports` that draws it
+    subject: tuple[Any, ...] = ()  # what that module needs beside the tables
+    attrs: dict[str, Any] = field(default_factory=dict)
+    asides: Sequence[pd.DataFrame] = ()  # further tables, for people
+    rows: str = ""  # what a row is, where each has a `status`
+    strict: bool = False
+    shortlist: Callable[[Iterator[pd.DataFrame]], Iterator[pd.DataFrame]] = iter
+    keeps_index: bool = False
+
+    def stream(self, needs_a_good_row: bool = True) -> Iterator[pd.DataFrame]:
+        """The tables as they come. Bad rows are counted in a last note."""
+        return self.shortlist(self._checked(needs_a_good_row) if self.rows else iter(self.tables))
+
+    def table(self) -> pd.DataFrame:
+        table = pd.concat(self.stream(needs_a_good_row=False), ignore_index=not self.keeps_index)
+        table.attrs = self.attrs | {"notes": self.notes}
+        return table
+
+    def _checked(self, needs_a_good_row: bool) -> Iterator[pd.DataFrame]:
+        seen, failed, first = 0, 0, ""
+        for table in self.tables:
+            bad = (table["status"] == "error").to_numpy()
+            if bad.any() and not first:
+                first = f"record {seen + bad.argmax() + 1}: {table['reason'].iloc[bad.argmax()]}"
+                if self.strict:
+                    raise InputError(first)
+            seen, failed = seen + len(table), failed + int(bad.sum())
+            yield table
+        if needs_a_good_row and first and failed == seen:
+            raise InputError(first.removeprefix("record 1: ") if seen == 1 else f"no row is usable; {first}")
+        if failed:
+            self.notes.insert(0, f"{failed:,} of {seen:,} {self.rows} could not be used; see their reason.")
+
+
+class Verb(Protocol[P]):
+    result: Callable[P, Result]
+
+    def __call__(self, *arguments: P.args, **options: P.kwargs) -> pd.DataFrame: ...
+
+
+def verb(function: Callable[P, Result]) -> Verb[P]:
+    """A script calls the verb and gets one DataFrame. A front end calls its `result`."""
+
+    @wraps(function)
+    def gathered(*arguments: P.args, **options: P.kwargs) -> pd.DataFrame:
+        return function(*arguments, **options).table()
+
+    vars(gathered).update(result=function, __signature__=signature(function).replace(return_annotation=pd.DataFrame))
+    return cast(Verb[P], gathered)

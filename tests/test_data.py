@@ -3,14 +3,17 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import pandas as pd
 import pytest
 from conftest import CB5, DATA, cli
 
 import lcdesign
 from lcdesign import InputError
-from lcdesign.files.downloads import Source
+from lcdesign.files.downloads import Dataset
 from lcdesign.formulation.model import MixtureModel
-from lcdesign.screening.database import load_database
+from lcdesign.measurements import sources
+from lcdesign.measurements.public import database_rows, load_database
+from lcdesign.quantities import OF_COMPOUNDS, Quantity
 
 
 @pytest.fixture
@@ -22,7 +25,7 @@ def source(tmp_path, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}/{{commit}}/"
-        yield Source("set", address, "abc", "MIT", "", {"f.csv": hashlib.sha256(b"1,2\n").hexdigest()})
+        yield Dataset("set", address, "abc", "MIT", "", {"f.csv": hashlib.sha256(b"1,2\n").hexdigest()})
         server.shutdown()
 
 
@@ -51,7 +54,37 @@ def test_curation_matches_the_known_counts(public_data):
     database = load_database()
     wanted = {"mesogens": 976, "hard negatives": 92, "lc conflicts dropped": 10, "cis rings read as trans": 26}
     assert wanted.items() <= database.counts.items()
-    assert database.table.query("five_ring")["lc"].value_counts().to_dict() == {1: 218, 0: 24}
+    assert database_rows(five_ring_only=True)["lc"].value_counts().to_dict() == {1: 218, 0: 24}
+
+
+def test_a_merged_value_keeps_its_reports_and_their_citation(public_data):
+    (report,) = load_database().compounds.reports[CB5, "clearing_c"]
+    assert (report.value, report.source) == (pytest.approx(35, abs=1), "lc-database") and "WULAB" in report.citation
+
+
+NEW_SOURCE = """
+import pandas as pd
+from lcdesign.files.downloads import Dataset
+from lcdesign.measurements.merging import Measurement
+from lcdesign.molecules.standard import require_molecule
+
+DATASET = Dataset("invented", "", "", "MIT", "Simulated for a test", {{}})
+
+def measurements(counts):
+    for smiles in pd.read_csv({path!r})["smiles"]:
+        yield Measurement(require_molecule(smiles), "birefringence", len(smiles) / 200, DATASET.name, DATASET.citation)
+"""
+
+
+def test_a_new_target_is_one_quantity_and_one_source_module(public_data, tmp_path, monkeypatch):
+    (tmp_path / "invented.py").write_text(NEW_SOURCE.format(path=str(DATA / "simulated-compounds.csv")))
+    monkeypatch.setattr(sources, "__path__", [*sources.__path__, str(tmp_path)])
+    monkeypatch.setitem(OF_COMPOUNDS, "birefringence", Quantity("birefringence", "Birefringence", headers=("δn",)))
+    known = pd.read_csv(DATA / "simulated-compounds.csv")["smiles"][0]
+    assert lcdesign.screen(known)["measured_birefringence"][0] == len(known) / 200
+    model = lcdesign.train(pd.DataFrame({"smiles": [CB5], "Δn": [0.18]}), "Δn", add_database=True)
+    assert model.report["molecules"][0] == 41 and "Simulated for a test" in model.card["credit"]
+    assert lcdesign.screen(known, model)["Δn"][0] == pytest.approx(len(known) / 200, abs=0.01)
 
 
 def test_measured_values_never_change_a_prediction(filled_cache, monkeypatch):

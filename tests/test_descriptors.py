@@ -91,6 +91,16 @@ def test_an_unusable_cache_only_costs_time(tmp_path, monkeypatch):
     assert lcdesign.descriptors(CB5, "nC")["nC"][0] == 18 and lcdesign.screen(CB5)["lc"][0]
 
 
+def test_a_damaged_cache_is_computed_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("LCDESIGN_CACHE", str(tmp_path))
+    assert lcdesign.descriptors(CB5, "nC")["nC"][0] == 18
+    (path,) = tmp_path.rglob("*.sqlite")
+    for damaged in (path.read_bytes().replace(np.float64(18).tobytes(), np.float64(19).tobytes()), b"x" * 5000):
+        path.write_bytes(damaged)
+        assert lcdesign.descriptors(CB5, "nC")["nC"][0] == 18
+    assert not path.exists()
+
+
 def test_unknown_names_get_a_hint():
     with pytest.raises(InputError, match=r"did you mean.*JGI9"):
         lcdesign.descriptors(CB5, "JGI99")

@@ -1,5 +1,7 @@
 """Every command that the manual or a `--help` shows must run."""
 
+import doctest
+import inspect
 import re
 import shlex
 import shutil
@@ -11,6 +13,7 @@ import typer
 from conftest import DATA, ROOT, cli
 from typer.testing import CliRunner
 
+import lcdesign
 from lcdesign.cli import build_app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -51,6 +54,12 @@ def test_the_manuals_examples(page, folder):
     assert all(path.stat().st_size for path in folder.iterdir() if path.is_file())
 
 
+def test_the_released_manuals_examples(folder):
+    for line in (ROOT / "tests" / "released" / "commands.txt").read_text(encoding="utf-8").splitlines():
+        run(line)
+    subprocess.run([sys.executable, ROOT / "tests" / "released" / "script.py"], check=True)
+
+
 def test_the_readme_shows_real_output():
     (shown,) = blocks(ROOT / "README.md", "console")
     for line, *output in (part.strip().splitlines() for part in shown.split("$ ")[1:]):
@@ -68,6 +77,14 @@ def test_each_help_has_an_example_that_runs(path, folder, request):
         request.getfixturevalue("public_data")
     for line in examples:
         run(line)
+
+
+@pytest.mark.parametrize("name", [name for name in lcdesign.__all__ if name.islower()])
+def test_each_verb_documents_its_parameters_with_an_example_that_runs(name, folder):
+    verb = getattr(lcdesign, name)
+    assert all(re.search(rf"\b{parameter}\b", verb.__doc__) for parameter in inspect.signature(verb).parameters)
+    example = doctest.DocTestParser().get_doctest(verb.__doc__, {"lcdesign": lcdesign}, name, None, 0)
+    assert example.examples and not doctest.DocTestRunner().run(example).failed
 
 
 def test_links_lead_somewhere():

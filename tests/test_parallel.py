@@ -5,12 +5,14 @@ from functools import partial
 from pathlib import Path
 
 import joblib
+import pandas as pd
 import psutil
 import pytest
-from conftest import BENT, cli, command
+from conftest import BENT, DATA, cli, command
+from rdkit import Chem
 
 import lcdesign
-from lcdesign import InputError, Workers
+from lcdesign import InputError, Workers, storage
 from lcdesign.parallel import map_chunks
 
 SMILES = [BENT.format("C" * (1 + i % 17)).replace("C(=O)O", "OC(=O)", i % 2) for i in range(1300)]
@@ -43,7 +45,7 @@ def test_a_killed_worker_is_reported():
 
 def test_a_killed_run_resumes_without_redoing_chunks(tmp_path):
     source, folder = tmp_path / "in.smi", tmp_path / "done"
-    source.write_text("\n".join(SMILES * 3))
+    source.write_text("\n".join("C" * (row // 250) + smiles for row, smiles in enumerate(SMILES * 3)))
     arguments = ("screen", source, "--checkpoint", folder, "--jobs", 1, "--format", "csv")
     run = subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL)
     while len(list(folder.glob("*.chunk"))) < 2:
@@ -56,6 +58,23 @@ def test_a_killed_run_resumes_without_redoing_chunks(tmp_path):
         before == {path: path.stat().st_mtime_ns for path in before}
         and len(before) < len(list(folder.glob("*.chunk"))) == 16
     )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        partial(lcdesign.screen, pd.DataFrame({"mol": [Chem.MolFromSmiles(SMILES[0]), None]})),
+        partial(lcdesign.descriptors, ["C1CC"], "mesogen2d"),
+        partial(lcdesign.design_library, "60-120", sample=100),
+        partial(lcdesign.texture_transitions, DATA / "simulated-textures" / "run1"),
+        partial(lcdesign.texture_explain, DATA / "simulated-textures" / "runs.csv", shap=False),
+    ],
+    ids=lambda call: call.func.__name__,
+)
+def test_checkpoints_give_back_what_was_computed(call, tmp_path, monkeypatch):
+    first = call(workers=Workers(1, checkpoint=tmp_path))
+    monkeypatch.setattr(storage, "write_archive", None)
+    pd.testing.assert_frame_equal(call(workers=Workers(1, checkpoint=tmp_path)), first)
 
 
 @pytest.fixture

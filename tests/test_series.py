@@ -13,13 +13,13 @@ from rdkit import Chem
 from rdkit.Chem import rdCIPLabeler
 
 import lcdesign
+from benchmarks.database import database_table
 from lcdesign import InputError
 from lcdesign.design.blocks import Library, read_blocks
-from lcdesign.design.library import Goal
+from lcdesign.design.goals import Goal
 from lcdesign.molecules.homologues import find_chains
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.molecules.templates import Template, parse_range
-from lcdesign.screening.database import load_database
 from lcdesign.screening.series import trends
 from lcdesign.screening.series.series import template_keys
 
@@ -100,7 +100,7 @@ def varies_in_one_length(molecules):
 
 def test_one_member_regenerates_its_series(public_data):
     checked = 0
-    for _, members in load_database().table.query("not presumed").groupby("series"):
+    for _, members in database_table().query("not presumed").groupby("series"):
         molecules = [require_molecule(key) for key in members["key"]]
         if len(molecules) >= 4 and varies_in_one_length(molecules):
             chains, made = find_chains(max(molecules, key=lambda molecule: len(molecule.labels))), []
@@ -184,9 +184,9 @@ def test_the_short_list_is_ranked_and_diverse():
     assert len(rows) == 6 and rows["p_goal"].is_monotonic_decreasing and rows["in_domain"].all()
     assert (rows["p_goal"] <= rows["p_lc"]).all() and rows["melting_c"][0] < 70 and rows["clearing_c"][0] > 120
     assert [Goal.parse(goal) for goal in ("-20-80", "above 150", "60 – 120 °C")] == [
-        Goal(-20, 80),
-        Goal(None, 150),
-        Goal(60, 120),
+        Goal.over_range(-20, 80),
+        Goal.over_range(None, 150),
+        Goal.over_range(60, 120),
     ]
     with pytest.raises(InputError, match=r"row 1: '\*CC' is no ring.*like"):
         lcdesign.design_library(blocks=pd.DataFrame({"kind": ["ring"], "smiles": ["*CC"]}))

@@ -1,4 +1,7 @@
+import pickle
+import zipfile
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -6,7 +9,7 @@ import pytest
 from conftest import CB5, DATA, cli
 
 import lcdesign
-from lcdesign import InputError, Workers
+from lcdesign import InputError, Workers, reports
 from lcdesign.screening.training import comparison, labels
 
 ONE = Workers(1)
@@ -84,20 +87,29 @@ def test_the_database_fills_in_but_the_users_value_stands(public_data):
 
 def test_comparison_report_and_resuming(compounds, tmp_path, monkeypatch, open_page):
     pytest.importorskip("pyearth")
-    from lcdesign.reports.molecules import comparison as comparison_report
 
     assert len(comparison.MODELS) == 28
     models = ["2D-DT", "2D-MARS", "2D-FSL-SKNN", "2D-PCA-PNN", "default"]
     options = {"models": models, "protocols": ["85:15"], "repeats": 2, "describe": True, "workers": ONE}
-    result = comparison.run_comparison(compounds, "active", **options)
-    table = result.table.set_index("model")
+    result = lcdesign.compare.result(compounds, "active", **options)
+    table = result.table().set_index("model")
     assert set(table.index) == {*models, "dummy"} and table["g_mean"]["dummy"] == 0 and table["g_mean"]["default"] > 0.9
     assert (table[["tp", "fn", "fp", "tn"]].sum(axis=1) == 12).all()
     monkeypatch.setattr(comparison, "paper_methods", None)
-    assert lcdesign.compare(compounds, "active", **options).equals(result.table)
-    comparison_report.write(None, tmp_path / "r.html", result)
+    assert lcdesign.compare(compounds, "active", **options).equals(result.table())
+    reports.save(result, tmp_path / "r.html")
     text = open_page(tmp_path / "r.html").inner_text("body")
     assert all(
         part in text
         for part in ("Ranking", " then ", "MARS equation", "Kohonen map", "Principal", "miss which", "meaning")
     )
+
+
+def test_damaged_checkpoints_are_computed_again_and_none_is_a_pickle(compounds, tmp_path):
+    compare = partial(lcdesign.compare, compounds, "active", models=["2D-DT"], repeats=3, protocols=["85:15"])
+    before = compare(workers=Workers(1, checkpoint=tmp_path))
+    cut, pickled, _ = tmp_path.iterdir()
+    cut.write_bytes(cut.read_bytes()[:100])
+    pickled.write_bytes(pickle.dumps(({}, {})))
+    assert compare(workers=Workers(1, checkpoint=tmp_path)).equals(before)
+    assert all(zipfile.ZipFile(path).testzip() is None for path in tmp_path.iterdir())

@@ -50,7 +50,7 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 
 def main() -> None:
     # Imports and molecules make many objects and few cycles; the default threshold spends a tenth of the time looking.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinds, so that drafts are removed
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

@@ -1,13 +1,22 @@
 """Options that mean the same in every command."""
 
 import sys
+from collections.abc import Callable, Iterator
+from dataclasses import is_dataclass
+from functools import wraps
+from inspect import Parameter, Signature, isfunction, signature
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import lcdesign
+from lcdesign.cli.output import Destination, with_progress
 from lcdesign.errors import InputError
+from lcdesign.files.inputs import settled
 from lcdesign.files.numbers import is_number
+from lcdesign.reports import PICTURES, TABLES
 
 Molecules = Annotated[
     list[str] | None,
@@ -39,14 +48,17 @@ def comma_list(text: str | None) -> list[str]:
     return [item.strip() for item in (text or "").split(",") if item.strip()]
 
 
-def molecule_source(arguments: list[str] | None) -> str | list[str]:
-    from lcdesign.molecules.formats.reading import names_file
+def molecule_source(arguments: list[str] | None) -> Any:
+    from lcdesign.molecules.standard import is_smiles
 
     if not arguments and sys.stdin.isatty():
         raise InputError("give SMILES or a file; see --help")
-    if arguments and len(arguments) > 1 and ("-" in arguments or len(set(map(names_file, arguments))) > 1):
+    if not arguments or arguments == ["-"]:
+        return TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace")
+    sources = [settled(argument, is_smiles) for argument in arguments]
+    if "-" in arguments or len(set(map(type, sources))) > 1:
         raise InputError("give SMILES, or files, or -, but not a mix")
-    return "-" if not arguments else arguments[0] if len(arguments) == 1 else arguments
+    return sources[0] if len(sources) == 1 else sources
 
 
 Blends = Annotated[list[str] | None, typer.Argument(help="Blends such as 20:25:55 or CC=25,COC=20,CP=55, or a file.")]
@@ -71,3 +83,78 @@ def blend_source(arguments: list[str] | None) -> str | list[str]:
     if all(argument.count("=") == 1 or is_number(argument.rstrip(",")) for argument in arguments):
         return " ".join(arguments)
     return arguments[0] if len(arguments) == 1 else arguments
+
+
+_WRITTEN_TO = ("output", "report", "checkpoint", "into")
+
+
+def _group_of(parameter: Parameter) -> Any:
+    """A group of options is a dataclass, or `Annotated[type, the function that builds it]`."""
+    builder: Any = getattr(parameter.annotation, "__metadata__", [parameter.annotation])[0]
+    return builder if isfunction(builder) or is_dataclass(builder) else None
+
+
+def _spread(function: Callable[..., Any]) -> Iterator[Parameter]:
+    for parameter in signature(function).parameters.values():
+        yield from _spread(group) if (group := _group_of(parameter)) else [parameter]
+
+
+def _gathered(function: Callable[..., Any], given: dict[str, Any]) -> dict[str, Any]:
+    groups = {name: _group_of(parameter) for name, parameter in signature(function).parameters.items()}
+    return {name: group(**_gathered(group, given)) if group else given[name] for name, group in groups.items()}
+
+
+def command(function: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each group's options one by one, and check the outputs against the inputs."""
+    flat = list(_spread(function))
+
+    @wraps(function)
+    def run(**given: Any) -> None:
+        arguments = _gathered(function, given)
+        arguments["to"].check(_paths_in([value for name, value in given.items() if name not in _WRITTEN_TO]))
+        function(**arguments)
+
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    vars(run)["__signature__"] = Signature([parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in flat])
+    return run
+
+
+def _paths_in(value: object) -> list[Path]:
+    """Every file that an option could name, those in a folder too, since a figure could replace a micrograph."""
+    if isinstance(value, list):
+        return [path for item in value for path in _paths_in(item)]
+    if isinstance(value, Path):
+        return [value, *value.rglob("*")]
+    return [Path(name) for name in (value, *value.split(","))] if isinstance(value, str) else []
+
+
+def writes(*kinds: str) -> Callable[..., Destination]:
+    """The options of a command that writes a table, or also these other kinds of file."""
+
+    def plain(output: Output = None, format: Format = None) -> Destination:
+        return Destination((*TABLES, *kinds), output, format)
+
+    def with_report(output: Output = None, report: Report = None, format: Format = None) -> Destination:
+        return Destination((*TABLES, *kinds), output, format, report)
+
+    return with_report if "png" in kinds else plain
+
+
+def _prints(format: Format = None) -> Destination:
+    return Destination((), format=format)
+
+
+def _local(jobs: Jobs = None) -> Any:
+    return lcdesign.Workers(jobs, progress=with_progress)
+
+
+def _cluster(jobs: Jobs = None, scheduler: Scheduler = None, checkpoint: Checkpoint = None) -> Any:
+    return lcdesign.Workers(jobs, scheduler, checkpoint, with_progress)
+
+
+ToScreen = Annotated[Destination, _prints]
+ToTable = Annotated[Destination, writes()]
+ToMolecules = Annotated[Destination, writes("sdf", "html")]
+ToPicture = Annotated[Destination, writes(*PICTURES)]
+Local = Annotated[Any, _local]
+Cluster = Annotated[Any, _cluster]

@@ -1,106 +1,72 @@
-"""Send results where the user asked: a terminal table, records on standard output, or a file by its extension."""
+"""Show a result where the user asked: a terminal table, records on standard output, or a file by its extension."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from importlib import import_module
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lcdesign.cli.messages import say
 from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
+from lcdesign.reports import PICTURES, TABLES, save
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-Frames = Iterable["pd.DataFrame"]
-TABLES = ("csv", "tsv", "json", "xlsx")
-PICTURES = ("html", "png", "svg")
-Writer = Callable[[Frames, Path], None]
+    from lcdesign.results import Result
 
 
 @dataclass(frozen=True)
 class Destination:
-    """Checked when it is made, so that a bad output fails before the work starts."""
-
-    path: Path | None
+    kinds: Sequence[str]  # the extensions that `path` may have
+    path: Path | None = None
     format: str | None = None
-    inputs: Sequence[object] = ()
-    kinds: Sequence[str] = TABLES
-    kind: str = field(init=False)
+    report: Path | None = None
+    model: Path | None = None
 
-    def __post_init__(self) -> None:
-        kind = choose(self.format, ("table", *TABLES[:3]), "format") if self.format else "table"
+    @property
+    def kind(self) -> str:
+        return extension(self.path) if self.path else choose(self.format or "table", ("table", *TABLES[:3]), "format")
+
+    def check(self, inputs: Sequence[object]) -> None:
+        """So that a bad output fails before the work starts."""
+        for path, kinds in ((self.path, self.kinds), (self.report, PICTURES), (self.model, ())):
+            if path:
+                check_output(path, inputs)
+                if kinds and extension(path) not in kinds:
+                    raise InputError(f"cannot write {path}: end its name in .{', .'.join(kinds)}")
+        if self.kind != (self.format or self.kind).lower() and self.path:
+            raise InputError(f"--format {self.format} contradicts the extension of {self.path}; give only one")
+
+    def show(self, result: "Result", view: Callable[[Any], Any] | None = None) -> None:
+        """`view` condenses a table for a terminal."""
+        from lcdesign.cli.terminal import print_table
+        from lcdesign.files.records import write_stream
+
+        for table in result.asides:  # standard output holds records alone
+            print_table([table.dropna(axis=1, how="all")], to_stderr=self.kind != "table", gap=True)
         if self.path:
-            extension = self.path.suffix.lower().lstrip(".")
-            check_output(self.path, [file for i in self.inputs for file in (i if isinstance(i, list) else [i])])
-            if extension not in self.kinds:
-                raise InputError(f"cannot write {self.path}: end its name in .{', .'.join(self.kinds)}")
-            if self.format and kind != extension:
-                raise InputError(f"--format {kind} contradicts the extension of {self.path}; give only one")
-            kind = extension
-        object.__setattr__(self, "kind", kind)
-
-    @classmethod
-    def with_report(
-        cls, path: Path | None, format: str | None, inputs: Sequence[object], report: Path | None
-    ) -> list["Destination"]:
-        """For commands that have both a table and a picture: `-o` takes either, and `--report` adds the picture."""
-        return [
-            cls(path, format, inputs, (*TABLES, *PICTURES)),
-            *([cls(report, None, inputs, PICTURES)] if report else []),
-        ]
-
-    def send(
-        self,
-        frames: "Frames | pd.DataFrame",
-        view: Callable[["pd.DataFrame"], "pd.DataFrame"] | None = None,
-        draw: Writer | None = None,
-        notes: Sequence[str] = (),
-    ) -> None:
-        """`view` condenses rows for a terminal, and `draw` writes pages and pictures."""
-        import pandas as pd
-
-        from lcdesign.files import records
-
-        frames = [frames] if isinstance(frames, pd.DataFrame) else frames
-        if self.kind == "table":
-            from lcdesign.cli.terminal import print_table
-
-            print_table(map(view, frames) if view else frames)
-        elif self.path is None:
-            records.write_stream(frames, sys.stdout, self.kind)
-        elif self.kind in TABLES:
-            records.write_file(frames, self.path)
-        elif self.kind == "sdf":
-            from lcdesign.molecules.formats.sdf import write_sdf
-
-            write_sdf(frames, self.path)
-        elif draw:
-            draw(frames, self.path)
+            save(result, self.path)
+        elif self.kind == "table":
+            print_table(map(view, result.stream()) if view else result.stream())
+        else:
+            write_stream(result.stream(), sys.stdout, self.kind)
         sys.stdout.flush()
-        say(*notes, *([f"Wrote {self.path}"] if self.path else []))
+        report = self.report if result.report else None
+        if report:
+            save(result, report)
+        say(*result.notes, *(f"Wrote {path}" for path in (self.path, report, self.model) if path))
+
+    def show_model(self, summary: "Result") -> None:
+        self.show(summary)
+        if not self.model:
+            say("Add -o MODEL to save the model.")
 
 
-def drawn_by(report: str, *arguments: object) -> Writer:
-    """The `write` of a module in `reports`, imported only if a picture or page is asked for."""
-    return lambda frames, path: import_module(f"lcdesign.reports.{report}").write(frames, path, *arguments)
+def extension(path: Path) -> str:
+    return path.suffix.lower().lstrip(".")
 
 
-def watched(frames: Frames, unit: str, strict: bool = False, total: int | None = None) -> Iterator["pd.DataFrame"]:
-    """Show progress, and count the bad rows."""
-    from lcdesign.files.records import checked
-
-    rows = bad = 0
-    for frame in with_progress(checked(frames, strict), unit, total, len):
-        rows, bad = rows + len(frame), bad + int((frame["status"] == "error").sum())
-        yield frame
-    if bad:
-        say(f"{bad:,} of {rows:,} {unit} could not be used; see their reason.")
-
-
-def with_progress(items: Iterable, unit: str, total: int | None, size: Callable = lambda _: 1) -> Iterator:
+def with_progress(items: Iterable, unit: str, total: int | None, size: Callable) -> Iterable:
     """A bar on standard error, from the second item on, where a person is watching."""
     stream = iter(items)
     done = 0

@@ -53,7 +53,7 @@ def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bo
                 f"  ↳ {printable(worded(line))}" for remark in remarks if remark for line in str(remark).split("\n")
             ]
         stream.write("".join(line + "\n" for line in lines))
-    stream.write("\n" * gap)
+    stream.write("\n" if gap else "")
 
 
 def _fitted(widths: list[int], room: int) -> list[int]:

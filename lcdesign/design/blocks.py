@@ -10,6 +10,7 @@ from rdkit import Chem, rdBase
 
 from lcdesign.errors import InputError, choose, refuse_rows
 from lcdesign.files.tables import read_table, require_column
+from lcdesign.quantities import BLOCK, BLOCK_KIND
 
 BUILT_IN = {
     "core": [
@@ -39,9 +40,7 @@ def read_blocks(source: Any = None) -> dict[str, list[Block]]:
         table = read_table(source, lambda cell: "*" in cell)
         if len(table.rows) > MAX_BLOCKS:
             raise InputError(f"over {MAX_BLOCKS:,} building blocks, the limit")
-        kinds, smiles = (
-            table.text(require_column(table.columns, *names)) for names in (("kind", "type"), ("smiles", "block"))
-        )
+        kinds, smiles = (table.text(require_column(table.columns, wanted)) for wanted in (BLOCK_KIND, BLOCK))
         for row, kind, text in zip(table.row_numbers, kinds, smiles):
             try:
                 kind = choose(kind.lower().removesuffix("s"), BUILT_IN, "kind of block")

@@ -1,9 +1,7 @@
 """`lcdesign.design_library`: screen an enumerated library against a goal, and keep a diverse short list."""
 
 import random
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,109 +10,96 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.design.blocks import Library, read_blocks
+from lcdesign.design.goals import Goal
 from lcdesign.errors import InputError, choose
-from lcdesign.files.numbers import to_number
 from lcdesign.learn.kernels import Pairs
-from lcdesign.molecules.formats.reading import read_chunks
-from lcdesign.molecules.standard import require_molecule
+from lcdesign.molecules.standard import Molecule, require_molecule, standardise
+from lcdesign.molecules.templates import parse_range
 from lcdesign.parallel import LOCAL, Workers, map_chunks
+from lcdesign.results import Result, verb
 from lcdesign.screening.featuriser import Featuriser
-from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel
-from lcdesign.screening.screen import chunk_size, screen, screen_chunk
+from lcdesign.screening.model import MoleculeModel
+from lcdesign.screening.screen import screen
 
 MAX_SCREENED, MAX_SAMPLE, MAX_TOP = 1_000_000_000, 10_000_000, 500
 _POOL = 10  # candidates kept for each place on the short list
 _TOO_ALIKE = 0.7
 
 
-@dataclass(frozen=True)
-class Goal:
-    melts_below_c: float | None
-    clears_above_c: float | None
+def build_library(
+    blocks: Any = None,
+    shapes: Sequence[str] = ("rod", "bent-core"),
+    rod_rings: str | Sequence[int] = (2, 3),
+    unsymmetric: bool = False,
+) -> Library:
+    """The molecules that building blocks make, without making them yet. Its `size` is their number.
 
-    @classmethod
-    def parse(cls, goal: str | Sequence[float | None] | None) -> "Goal":
-        """`60-120`, "from below 60 °C to above 120 °C", "below 20", "above 150", or a pair."""
-        if not isinstance(goal, str):
-            return cls(*(goal or (None, None)))
-        text = re.sub(r"(?<=[\dC])\s*[-–](?=\s*[-−]?\d)", " to ", goal[:200])  # this hyphen is no minus sign
-        found = re.findall(r"(below|under|<|above|over|>)?\s*([-−]?\d+(?:[.,]\d+)?)", text, re.IGNORECASE)
-        limits = [to_number(number) for _, number in found]
-        is_upper = [word.lower() in ("above", "over", ">") for word, _ in found]
-        if len(limits) == 2 and not re.search(r"\d\s*°?\s*[KF]\b", goal):
-            low, high = limits[::-1] if is_upper == [True, False] else limits
-            if low <= high:
-                return cls(low, high)
-        if (
-            len(limits) == 1
-            and found[0][0]
-            and not re.search("clear" if not is_upper[0] else "melt", goal, re.IGNORECASE)
-        ):
-            return cls(None, limits[0]) if is_upper[0] else cls(limits[0], None)
-        raise InputError(f"cannot read the goal {goal[:80]!r}; write °C, like 60-120 or 'from below 60 to above 120'")
+    Args:
+        blocks: A file or DataFrame with the columns `kind` and `smiles`; a kind that it lacks keeps our blocks.
+        shapes: rod, bent-core, or both.
+        rod_rings: How many rings a rod has, from 2 to 4.
+        unsymmetric: Let a bent core's two arms differ.
 
-    def chance(self, model: MoleculeModel, table: pd.DataFrame) -> np.ndarray:
-        """A wide interval gives at best even odds, however good its centre looks."""
-        chance = table["p_lc"].to_numpy(dtype=float) if "p_lc" in table else np.ones(len(table))
-        for name, limit, side in ((MELTING, self.melts_below_c, -1), (CLEARING, self.clears_above_c, 1)):
-            if limit is not None:
-                centre, high = table[name].to_numpy(), table[f"{name}_hi"].to_numpy()
-                chance = chance * model.numbers[name].conformal.chance_above(
-                    side * (centre - limit), (high - centre).clip(1e-9)
-                )
-        return np.nan_to_num(chance).round(4)
+    Example:
+        >>> lcdesign.build_library().size
+        645512
+    """
+    chosen = {choose("bent-core" if s == "bent" else s, ("rod", "bent-core", "both"), "shape") for s in shapes}
+    shapes = ["rod", "bent-core"] if "both" in chosen else list(chosen)
+    return Library.of(read_blocks(blocks), shapes, parse_range(rod_rings) if rod_rings else (), unsymmetric)
 
 
-def build_library(blocks: Any, shapes: Sequence[str], rod_rings: Sequence[int], unsymmetric: bool) -> Library:
-    shapes = [choose("bent-core" if shape == "bent" else shape, ("rod", "bent-core"), "shape") for shape in shapes]
-    return Library.of(read_blocks(blocks), shapes, rod_rings, unsymmetric)
-
-
+@verb
 def design_library(
     goal: Any = None,
     *,
-    blocks: Any = None,
-    shapes: Sequence[str] = ("rod", "bent-core"),
-    rod_rings: Sequence[int] = (2, 3),
-    unsymmetric: bool = False,
     sample: int | None = None,
     top: int = 20,
     model: str | Path | MoleculeModel = "default",
     seed: int = 0,
     workers: Workers = LOCAL,
-    watch: Callable[[Iterator[tuple[int, pd.DataFrame]], int, int], Iterable[tuple[int, pd.DataFrame]]] | None = None,
-) -> pd.DataFrame:
-    """The `top` molecules by `p_goal`, the chance of a mesophase over the whole `goal` range, no two with alike cores.
+    **building: Any,
+) -> Result:
+    """A short list from an enumerated library, by `p_goal`, with no two cores alike.
 
-    `watch(chunks, library size, number to screen)` may wrap the stream to show progress.
+    Args:
+        goal: The range in °C to be liquid crystalline over, such as "60-120", "below 20" or a pair.
+        sample: Screen only this many, drawn at random with `seed`.
+        top: The length of the list.
+        model: A saved model, or the name of a shipped one.
+        workers: The cores or cluster to use.
+        **building: `blocks`, `shapes`, `rod_rings` and `unsymmetric`, as for `build_library`.
+
+    Example:
+        >>> len(lcdesign.design_library("60-120", sample=200, top=3))
+        3
     """
     loaded, wanted = MoleculeModel.load(model), Goal.parse(goal)
     loaded.require_structures_only()
-    for name, limit in ((MELTING, wanted.melts_below_c), (CLEARING, wanted.clears_above_c)):
-        if limit is not None and name not in loaded.numbers:
-            raise InputError(f"this goal needs a model that predicts {name}")
+    wanted.require(loaded)
     if not 1 <= top <= MAX_TOP or (sample is not None and not 1 <= sample <= MAX_SAMPLE):
         raise InputError(f"`top` must be from 1 to {MAX_TOP}, and `sample` from 1 to {MAX_SAMPLE:,}")
-    library = build_library(blocks, shapes, rod_rings, unsymmetric)
+    library = build_library(**building)
     if (sample is None and library.size > MAX_SCREENED) or library.size >= 2**63:
         raise InputError(
             f"the library has {library.size:,} molecules, over the limit of {MAX_SCREENED:,}; use `sample`"
         )
     numbers: Any = range(library.size)
     numbers = np.sort(random.Random(seed).sample(numbers, sample)) if sample and sample < library.size else numbers
-    size = chunk_size(loaded)
+    size = loaded.featuriser.chunk_size
     chunks = (numbers[start : start + size] for start in range(0, len(numbers), size))
     results = map_chunks(partial(_best_of_chunk, loaded, library, wanted, _POOL * top), chunks, workers)
     pool = None
-    for _, best in watch(results, library.size, len(numbers)) if watch else results:
-        pool = _leaders(pd.concat([pool, best]), _POOL * top)
-    if pool is None or pool.empty:
+    for _, best in workers.progress(results, "molecules", len(numbers), lambda result: result[0]):
+        pool = _leaders(pd.concat([pool, best]), _POOL * top) if len(best) else pool
+    if pool is None:
         raise InputError("these blocks make no valid molecule")
     table = screen(_diverse(pool, top)[["smiles", "p_goal"]].reset_index(drop=True), loaded, workers=Workers(jobs=1))
-    table.insert(2, "p_goal", table.pop("p_goal"))
-    table = table.drop(columns="smiles")
-    table.attrs = {"library_size": library.size, "screened": len(numbers)}
-    return table
+    table.insert(2, "p_goal", table.pop("p_goal").round(4))
+    notes = ["p_goal is the chance of a mesophase over the whole goal range.", *loaded.reading_notes()]
+    scope = f"The library has {library.size:,} molecules, of which {len(numbers):,} were screened."
+    attrs = {"library_size": library.size, "screened": len(numbers)}
+    return Result([table.drop(columns="smiles")], [scope, *notes], "molecules.page", ("Short list", notes), attrs)
 
 
 def _leaders(table: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -127,10 +112,14 @@ def _leaders(table: pd.DataFrame, count: int) -> pd.DataFrame:
 def _best_of_chunk(
     model: MoleculeModel, library: Library, goal: Goal, count: int, numbers: Any
 ) -> tuple[int, pd.DataFrame]:
-    smiles, cores = zip(*library.members([int(number) for number in numbers]))
-    table = screen_chunk(model, None, next(read_chunks(list(smiles), len(smiles))))
-    table = table.assign(core=cores, p_goal=goal.chance(model, table))[table["status"] == "ok"]
-    return len(numbers), _leaders(table[["smiles", "core", "p_goal", "in_domain"]], count)
+    members = library.members([int(number) for number in numbers])
+    valid = [(*member, molecule) for member in members if isinstance(molecule := standardise(member[0]), Molecule)]
+    if not valid:
+        return len(numbers), pd.DataFrame(columns=["smiles", "core", "p_goal", "in_domain"])
+    smiles, cores, molecules = zip(*valid)
+    prediction = model.predict(model.featuriser.describe(molecules))
+    scores = {"p_goal": goal.chance(model, prediction), "in_domain": [not why for why in prediction.objections]}
+    return len(numbers), _leaders(pd.DataFrame({"smiles": smiles, "core": cores} | scores), count)
 
 
 def _diverse(pool: pd.DataFrame, count: int) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lcdesign.errors import InputError
+from lcdesign.files.inputs import is_file
 
 
 def check_output(path: Path, inputs: Iterable[object] = ()) -> None:
@@ -19,11 +20,6 @@ def check_output(path: Path, inputs: Iterable[object] = ()) -> None:
     for source in inputs:
         if isinstance(source, str | Path) and path.exists() and is_file(source) and path.samefile(source):
             raise InputError(f"{path} is an input, and is never overwritten; choose another output")
-
-
-def is_file(name: str | Path) -> bool:
-    # Unlike Path.is_file, this takes a long SMILES without raising.
-    return os.path.isfile(name)  # noqa: PTH113
 
 
 @contextmanager

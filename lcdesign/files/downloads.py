@@ -1,14 +1,11 @@
 """Public data: fetched only on request, at a pinned commit, into the user's cache."""
 
 import hashlib
-import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
-import pandas as pd
 import platformdirs
 
 from lcdesign.errors import InputError
@@ -16,7 +13,7 @@ from lcdesign.files.atomic import replacing
 
 
 @dataclass(frozen=True)
-class Source:
+class Dataset:
     name: str
     address: str
     commit: str
@@ -81,26 +78,3 @@ def writable_cache(name: str) -> Path | None:
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder if folder.is_dir() and os.access(folder, os.W_OK) else None
-
-
-@cache
-def sources() -> dict[str, Source]:
-    manifest = json.loads(Path(__file__).with_name("sources.json").read_text(encoding="utf-8"))
-    return {name: Source(name, **entry) for name, entry in manifest.items()}
-
-
-def get_data(folder: str | Path | None = None) -> pd.DataFrame:
-    """Download the public data, or take it from `folder`, and list what is now in the cache."""
-    if folder is None:
-        for source in sources().values():
-            source.download()
-    elif not sum(source.copy_from(Path(folder)) for source in sources().values()):
-        raise InputError(f"{folder} holds none of the data files, such as Train_LC_nonLC_2025.csv")
-    return list_data()
-
-
-def list_data() -> pd.DataFrame:
-    return pd.DataFrame(
-        {"name": s.name, "cached": s.is_cached, "licence": s.licence, "citation": s.citation, "folder": str(s.folder)}
-        for s in sources().values()
-    )

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO, Any
 
@@ -25,21 +25,6 @@ def beside_input(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     if len(set(names)) < len(names):
         names = unique_names(map(str, names))
     return pd.concat([given.set_axis(names, axis=1), results.set_axis(given.index)], axis=1)
-
-
-def checked(frames: Iterable[pd.DataFrame], strict: bool = False) -> Iterator[pd.DataFrame]:
-    """Pass results on. Fails at the end if no row was good, or at the first bad row if `strict`."""
-    seen, any_good, first = 0, False, ""
-    for frame in frames:
-        bad = (frame["status"] == "error").to_numpy()
-        if bad.any() and not first:
-            first = f"record {seen + bad.argmax() + 1}: {frame['reason'].iloc[bad.argmax()]}"
-            if strict:
-                raise InputError(first)
-        seen, any_good = seen + len(frame), any_good or not bad.all()
-        yield frame
-    if first and not any_good:
-        raise InputError(first.removeprefix("record 1: ") if seen == 1 else f"no row is usable; {first}")
 
 
 def rows_of(frame: pd.DataFrame) -> list[list[Any]]:

@@ -14,6 +14,7 @@ import numpy as np
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.numbers import is_missing, is_number, to_numbers
 from lcdesign.files.text import open_bytes, read_lines, suffix
+from lcdesign.quantities import Quantity, name_key, split_header
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,35 +26,35 @@ _WORKBOOKS = ("xlsx", "xlsm")
 _UNIT = re.compile(r"-?|[(\[][^\d]{1,12}[)\]]|[°º] ?C|℃|K|(wt|mol)?\.? ?%|[nµ]m|[mk]?g|s|a\.u\.|(k?J|k?cal|g)/(mol|g)")
 
 
-def name_key(name: object) -> str:
-    """A column name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
-
-
 def without_unit(name: str) -> str:
     """`COC` for `COC (wt%)`, `COC [g]` or `COC / %`."""
     return re.sub(r"\s*(\(.*\)|\[.*\]|[/_ ]\s*(wt\.? ?)?%|/\s*(°C|K|nm))\s*$", "", name, flags=re.IGNORECASE) or name
 
 
-def find_column(columns: Sequence[str], *names: str) -> str | None:
-    """The column that goes by the first of `names` that any does."""
-    for name in names:
-        if name in columns:
-            return name
-        for key in (name_key, lambda column: name_key(without_unit(column))):
-            found = [column for column in columns if key(column) == name_key(name)]
-            if len(found) > 1:
-                raise InputError(f"columns {found[0]!r} and {found[1]!r} could both be {name!r}; rename one")
-            if found:
-                return found[0]
-    return None
+def find_column(columns: Sequence[str], wanted: Quantity | str) -> str | None:
+    """The column that most surely means a quantity, or that goes by a name."""
+    if isinstance(wanted, str):
+        if wanted in columns:
+            return wanted
+        keys = {column: (name_key(column), name_key(without_unit(column))) for column in columns}
+        ranks = {column: own.index(name_key(wanted)) for column, own in keys.items() if name_key(wanted) in own}
+    else:
+        ranks = {column: rank for column in columns if (rank := wanted.rank(column)) is not None}
+    found = [column for column, rank in ranks.items() if rank == min(ranks.values())]
+    if len(found) > 1:
+        raise InputError(f"columns {found[0]!r} and {found[1]!r} could both be {_name_of(wanted)!r}; rename one")
+    return found[0] if found else None
 
 
-def require_column(columns: Sequence[str], name: str, *aliases: str) -> str:
-    found = find_column(columns, name, *aliases)
+def require_column(columns: Sequence[str], wanted: Quantity | str) -> str:
+    found = find_column(columns, wanted)
     if found is None:
-        raise InputError(f"no column {name!r}; the columns are {', '.join(map(repr, columns[:30]))}")
+        raise InputError(f"no column {_name_of(wanted)!r}; the columns are {', '.join(map(repr, columns[:30]))}")
     return found
+
+
+def _name_of(wanted: Quantity | str) -> str:
+    return wanted if isinstance(wanted, str) else wanted.name
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,14 @@ class Table:
         context = [cell for row in self.rows[:_SAMPLE_ROWS] for cell in row]
         return np.array(to_numbers(self.text(column), context, column), dtype=float)
 
-    def celsius(self, column: str) -> np.ndarray:
-        """A column of temperatures, converted if its name says kelvin."""
-        return self.numbers(column) - 273.15 * bool(re.search(r"[\s_(\[/](K|kelvin)[)\]]?$", column, re.IGNORECASE))
+    def converted(self, column: str, molar_masses: np.ndarray | None = None) -> np.ndarray:
+        """A column of numbers, from the unit in its header to ours."""
+        values, unit = self.numbers(column), split_header(column)[1]
+        if unit and unit.per_gram:
+            if molar_masses is None:
+                raise InputError(f"{column} is per gram, so the table needs a molar_mass or smiles column")
+            values = values * molar_masses
+        return values * unit.scale + unit.offset if unit else values
 
     def non_numbers(self, column: str, allow_missing: bool = False) -> list[str]:
         return [

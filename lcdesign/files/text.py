@@ -52,7 +52,7 @@ def read_lines(path: Path) -> Iterator[str]:
             raise InputError(f"{path} mixes text encodings or is truncated; save it as UTF-8") from error
 
 
-def bounded_lines(stream: IO[str], name: str) -> Iterator[str]:
+def bounded_lines(stream: io.TextIOBase, name: str) -> Iterator[str]:
     for line in iter(lambda: stream.readline(MAX_LINE_CHARACTERS), ""):
         if len(line) == MAX_LINE_CHARACTERS:
             raise InputError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters")

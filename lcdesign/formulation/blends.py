@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.atomic import is_file
 from lcdesign.files.numbers import is_number, plain, to_number
-from lcdesign.files.tables import Table, find_column, name_key, read_table
+from lcdesign.files.tables import Table, find_column, read_table
+from lcdesign.quantities import name_key
 
 MAX_COMPONENTS = 10
 _ROUNDING = 0.021  # totals within this share of the usual one are taken for rounding
@@ -64,7 +64,7 @@ def parse_blend(blend: str | Mapping[str, float] | Sequence[float], components: 
     else:
         words = _split(text)
     if len(words) != len(components):
-        count = f"{len(words)} part{'s' * (len(words) != 1)}"
+        count = f"{len(words)} part{'' if len(words) == 1 else 's'}"
         raise InputError(f"{text[:80]!r} has {count}; a blend needs {len(components)}, as {':'.join(components)}")
     parts = np.array([to_number(word) for word in words])
     if np.isnan(parts).any():
@@ -101,20 +101,14 @@ def _usual_total(totals: np.ndarray) -> float:
     return max(options, key=lambda total: np.count_nonzero(np.abs(totals - total) <= _ROUNDING * total))
 
 
-def _is_value(cell: str) -> bool:
+def is_blend_value(cell: str) -> bool:
     return is_number(cell) or (":" in cell and all(map(is_number, cell.split(":"))))
-
-
-def names_file(source: object) -> bool:
-    return isinstance(source, Path) or (
-        isinstance(source, str) and (is_file(source) or bool(re.search(r"\.[A-Za-z]{2,4}$", source)))
-    )
 
 
 def read_blends(source: Any, components: Sequence[str]) -> Blends:
     """One blend, several, an array with a row for each, a DataFrame or a file."""
-    if names_file(source):
-        table = read_table(source, _is_value)
+    if isinstance(source, Path):
+        table = read_table(source, is_blend_value)
         return _from_table(table, table.frame(), components)
     if isinstance(source, pd.DataFrame):
         columns = [find_column([str(name) for name in source.columns], name) for name in components]
@@ -153,7 +147,9 @@ def _from_table(table: Table, given: pd.DataFrame, components: Sequence[str]) ->
     columns: list[Any] = [find_column(table.columns, name) for name in components]
     if not all(columns):
         written = [
-            c for c in table.columns if any((_is_value(t) and ":" in t) or "=" in t[1:] for t in table.text(c)[:20])
+            c
+            for c in table.columns
+            if any((is_blend_value(t) and ":" in t) or "=" in t[1:] for t in table.text(c)[:20])
         ]
         if written:
             return _from_written(table.text(written[0]), components, table, given)

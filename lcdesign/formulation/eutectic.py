@@ -1,6 +1,5 @@
 """`lcdesign.mixture_eutectic`: the ideal eutectic of Schröder and van Laar."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +8,9 @@ import pandas as pd
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.records import beside_input
-from lcdesign.files.tables import Table, find_column, name_key, read_table
+from lcdesign.files.tables import Table, find_column, read_table, require_column
+from lcdesign.quantities import CLEARING, ENTHALPY, MELTING, MOLAR_MASS, NAME, STRUCTURE
+from lcdesign.results import Result, verb
 
 GAS_CONSTANT = 8.314462618
 ZERO_C = 273.15
@@ -41,12 +42,19 @@ class Components:
         return kelvin, solubility(kelvin)
 
 
-def mixture_eutectic(data: Any, *, grams: float | None = None) -> pd.DataFrame:
-    """`data` has name, melting_c, enthalpy_kj_mol and clearing_c; molar_mass or smiles add wt% and grams."""
-    return eutectic_table(read_components(data), grams)
+@verb
+def mixture_eutectic(data: Any, *, grams: float | None = None) -> Result:
+    """The ideal eutectic's composition, melting point and clearing point.
 
+    Args:
+        data: A file or DataFrame with name, melting_c, enthalpy_kj_mol and clearing_c; molar_mass or smiles add wt%.
+        grams: Also give the masses to weigh for a batch of this many grams.
 
-def eutectic_table(components: Components, grams: float | None) -> pd.DataFrame:
+    Example:
+        >>> round(lcdesign.mixture_eutectic("data/invented-components.csv")["mol_percent"].sum())
+        100
+    """
+    components = read_components(data)
     kelvin, fractions = components.eutectic()
     results: dict[str, Any] = {"mol_percent": (100 * fractions).round(2)}
     if components.molar_mass is not None:
@@ -58,45 +66,21 @@ def eutectic_table(components: Components, grams: float | None) -> pd.DataFrame:
         results["grams"] = (grams * shares).round(4)
     results["eutectic_melting_c"] = round(kelvin - ZERO_C, 1)
     results["eutectic_clearing_c"] = round(fractions @ components.clearing_k - ZERO_C, 1)
-    return beside_input(components.table.frame(), pd.DataFrame(results))
-
-
-def _column(table: Table, example: str, pattern: str, needed: bool = True) -> Any:
-    found = [column for column in table.columns if re.match(pattern, name_key(column))]
-    if len(found) > 1 or (needed and not found):
-        raise InputError(
-            f"the table needs one column such as {example}; its columns are {', '.join(map(repr, table.columns))}"
-        )
-    return found[0] if found else None
+    table = beside_input(components.table.frame(), pd.DataFrame(results))
+    return Result([table], report="blends.phase_diagram", subject=(components,))
 
 
 def read_components(data: Any) -> Components:
     table = read_table(data)
     if not 2 <= len(table.rows) <= MAX_COMPONENTS:
         raise InputError(f"a eutectic needs 2 to {MAX_COMPONENTS} components, one in each row")
-    melting = _column(table, "melting_c", r"melt(?!.*enthalp)|mp[ck]?$|tm[ck]?$")
-    enthalpy = _column(table, "enthalpy_kj_mol", r".*enthalp|[dδ]h|deltah|hfus|heatoffusion")
-    clearing = _column(table, "clearing_c", r"clear|cp[ck]?$|tc[ck]?$|tni")
-    mass = _column(table, "molar_mass", r"molarmass|molecularweight|molwt|mw|m(gmol)?$", needed=False)
+    melting, enthalpy, clearing = (require_column(table.columns, wanted) for wanted in (MELTING, ENTHALPY, CLEARING))
+    mass = find_column(table.columns, MOLAR_MASS)
     table.matrix([melting, enthalpy, clearing, *filter(None, [mass])])
     masses = table.numbers(mass) if mass else _masses_from_smiles(table)
-    unit = name_key(enthalpy)
-    joules: Any = (
-        4184 if "kcal" in unit else 4.184 if "cal" in unit else 1 if re.search(r"(?<!k)j(per)?(mol|g)", unit) else 1000
-    )
-    if re.search(r"(j|cal)(per)?k?g$", unit):
-        if masses is None:
-            raise InputError(f"{enthalpy} is per gram, so the table needs a molar_mass or smiles column")
-        joules = joules * masses / (1000 if unit.endswith("kg") else 1)
-    label = find_column(table.columns, "name", "component", "compound") or table.columns[0]
-    found = Components(
-        table,
-        table.text(label),
-        table.celsius(melting) + ZERO_C,
-        table.numbers(enthalpy) * joules,
-        table.celsius(clearing) + ZERO_C,
-        masses,
-    )
+    names = table.text(find_column(table.columns, NAME) or table.columns[0])
+    melting_k, clearing_k = table.converted(melting) + ZERO_C, table.converted(clearing) + ZERO_C
+    found = Components(table, names, melting_k, 1000 * table.converted(enthalpy, masses), clearing_k, masses)
     checks = [
         (found.melting_k > 20, f"{melting} is too low"),
         (found.clearing_k > 0, f"{clearing} is below absolute zero"),
@@ -111,7 +95,7 @@ def read_components(data: Any) -> Components:
 
 
 def _masses_from_smiles(table: Table) -> np.ndarray | None:
-    column = find_column(table.columns, "smiles", "structure")
+    column = find_column(table.columns, STRUCTURE)
     if column is None:
         return None
     from rdkit.Chem.Descriptors import MolWt

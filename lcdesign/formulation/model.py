@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.atomic import is_file
+from lcdesign.files.inputs import is_file
 from lcdesign.files.modelfile import Saveable
 from lcdesign.formulation.region import INSIDE, OTHER_PROCESS, Region
 from lcdesign.formulation.scheffe import Scheffe
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.intervals import Conformal
+from lcdesign.learn.predictors import Projection, Trees
+from lcdesign.learn.rules import Node, rules, tree_nodes
+from lcdesign.results import Result
 from lcdesign.storage import stored
 
 TRANSFORMS = ("none", "log", "reciprocal")
@@ -99,6 +102,30 @@ class MixtureModel(Saveable):
     @property
     def anova(self) -> pd.DataFrame:
         return pd.DataFrame(self.fit.statistics.get("anova"))
+
+    def tree(self) -> Node | None:
+        """The kept model as questions about percentages, if it is a tree."""
+        fit = self.fit
+        if not isinstance(fit.predictor, Trees):
+            return None
+        names = [*(f"{name} %" for name in self.components), *filter(None, [self.process])]
+        scale = np.where(np.arange(len(names)) < len(self.components), 100.0, 1.0)
+
+        def answer(value: np.ndarray) -> str:
+            return fit.labels[value.argmax()] if fit.labels else f"{untransformed(value, fit.transform):.4g}"
+
+        return tree_nodes(fit.predictor, names, answer, Projection(np.arange(len(names)), 0 * scale, scale))
+
+    def summary(self) -> Result:
+        """The kept model's coefficients or rules, with the comparison and the ANOVA beside them."""
+        table, asides, kept = self.report, [], f"Kept {self.chosen}"
+        if figures := {name: value for name, value in self.fit.statistics.items() if name in ("r_squared", "rmse")}:
+            table, asides = self.coefficients.assign(model=self.chosen, **figures), [self.report, self.anova]
+            kept += f": R² {figures['r_squared']:.5f}, RMSE {figures['rmse']:.3g}"
+            kept += "" if self.fit.transform == "none" else f", on the {self.fit.transform} scale"
+        elif tree := self.tree():
+            table, asides = pd.DataFrame({"rule": rules(tree)}), [self.report]
+        return Result([table], [f"{kept}.", *self.card["notes"]], "blends.fit", (self,), asides=asides)
 
     def check(self) -> None:
         inputs = self.inputs(self.region.measured[:1], self.process_range[0] if self.process else None)

@@ -16,11 +16,13 @@ from lcdesign.formulation.model import MixtureModel
 from lcdesign.formulation.prediction import ModelSource
 from lcdesign.formulation.region import INSIDE
 from lcdesign.formulation.scheffe import ORDERS, design_matrix, scheffe_terms
+from lcdesign.results import Result, verb
 
 DESIGNS = ("lattice", "centroid", "d-optimal")
 MAX_RUNS = 2000
 
 
+@verb
 def mixture_plan(
     components: Sequence[str] | int = (),
     design: str | None = None,
@@ -32,8 +34,24 @@ def mixture_plan(
     model: ModelSource | None = None,
     grams: float | None = None,
     seed: int = 0,
-) -> pd.DataFrame:
-    """Blends in percent. Given a `model`, those that its fit is least sure of."""
+) -> Result:
+    """Which blends to measure, in percent.
+
+    Args:
+        components: Their names, or their number.
+        design: lattice, centroid or d-optimal.
+        order: The model to plan for: linear, quadratic, special-cubic or cubic.
+        degree: Steps along each edge of a lattice.
+        runs: How many blends, for d-optimal or with a `model`.
+        bounds: Limits in percent, such as "A=10-40".
+        model: A saved or shipped model, to get the blends that it is least sure of.
+        grams: Also give the masses to weigh for a batch of this many grams.
+        seed: For the search.
+
+    Example:
+        >>> len(lcdesign.mixture_plan(["A", "B", "C"], "centroid"))
+        7
+    """
     loaded = None if model is None else MixtureModel.named(model)
     if loaded and (components or design):
         raise InputError("a model brings its own components; give either `model`, or components and a design")
@@ -57,7 +75,8 @@ def mixture_plan(
             if runs or not limits.allow(plan).all():
                 raise InputError(f"a {design} design cannot follow upper bounds or `runs`; set `design` to d-optimal")
     table = {"run": np.arange(1, len(plan) + 1)} | dict(zip(names, (100 * plan.T).round(4)))
-    return pd.DataFrame(table | {f"{name}_g": (grams * part).round(4) for name, part in zip(names, plan.T) if grams})
+    table |= {f"{name}_g": (grams * part).round(4) for name, part in zip(names, plan.T) if grams}
+    return Result([pd.DataFrame(table)])
 
 
 def lattice(n_components: int, degree: int) -> np.ndarray:

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.atomic import is_file
-from lcdesign.files.records import beside_input, checked
+from lcdesign.files.inputs import is_file, settled
+from lcdesign.files.records import beside_input
 from lcdesign.files.tables import find_column, read_table
 from lcdesign.formulation import colour
-from lcdesign.formulation.blends import Blends, read_blends
+from lcdesign.formulation.blends import Blends, is_blend_value, read_blends
 from lcdesign.formulation.model import SHIPPED, MixtureModel
 from lcdesign.formulation.region import INSIDE
-from lcdesign.results import Estimate
+from lcdesign.results import Estimate, Result, verb
 
 ModelSource = str | Path | MixtureModel
 _BLOCK = 8192  # blends at a time, so that every step stays in the processor's cache
@@ -25,6 +25,7 @@ _COLOURS = list(dict.fromkeys([*_SPANS, colour.OUT_OF_RANGE, colour.UNKNOWN]))
 _SPAN_CODES = np.array([_COLOURS.index(span) for span in _SPANS], dtype=np.int8)
 
 
+@verb
 def color(
     blends: Any,
     model: ModelSource | Sequence[ModelSource] = "default",
@@ -33,10 +34,20 @@ def color(
     at: float | None = None,
     refractive_index: float = colour.REFRACTIVE_INDEX,
     strict: bool = False,
-) -> pd.DataFrame:
-    """The colour of blends such as "20:25:55", of an array's rows, or of a file or DataFrame.
+) -> Result:
+    """The colour that cholesteric blends reflect. Outside the measured region it is "unknown".
 
-    Outside the measured region the colour is "unknown". Several models, or "all", give a row for each.
+    Args:
+        blends: A blend such as "20:25:55", a list of them, an array with a row for each, a file or a DataFrame.
+        model: A saved model, or a shipped one by name. Several, or "all", give a row for each.
+        angle: The viewing angle in air, in degrees from the normal.
+        at: The value of the model's process variable, such as temperature.
+        refractive_index: The mean index, for the pitch and the angle.
+        strict: Fail at the first bad row.
+
+    Example:
+        >>> lcdesign.color("20:25:55")["color"].tolist()
+        ['green']
     """
     factor = colour.oblique_factor(angle, refractive_index)
     if isinstance(model, str) and not is_file(model):
@@ -47,21 +58,29 @@ def color(
     frames = []
     for source in sources:
         loaded = MixtureModel.named(source)  # type: ignore[arg-type]
-        read = read_blends(blends, loaded.components)
+        read = read_blends(settled(blends, is_blend_value), loaded.components)
         columns, places = colour_columns(loaded, _inputs(loaded, read, at), factor, refractive_index)
         label = loaded.chosen if isinstance(source, MixtureModel) else str(source)
-        frames.append(_rows(loaded, read, ({"model": label} if len(sources) > 1 else {}) | columns, places, strict))
-    if len(frames) == 1:
-        return frames[0]
-    return (
-        pd.concat([frame.reset_index(drop=True) for frame in frames]).sort_index(kind="stable").reset_index(drop=True)
-    )
+        frames.append(_rows(loaded, read, ({"model": label} if len(sources) > 1 else {}) | columns, places))
+    if len(frames) > 1:
+        frames = [pd.concat([frame.reset_index(drop=True) for frame in frames]).sort_index(kind="stable")]
+    return Result(frames, rows="blends", strict=strict, keeps_index=len(sources) == 1)
 
 
-def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None, strict: bool = False) -> pd.DataFrame:
-    """A mixture model's response with its 90% interval. Outside the measured region `in_domain` is false."""
+@verb
+def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None, strict: bool = False) -> Result:
+    """A mixture model's response with its 90% interval. Outside the measured region `in_domain` is false.
+
+    Args:
+        blends: As for `color`, and so are `at` and `strict`.
+        model: A saved model, or a shipped one by name.
+
+    Example:
+        >>> lcdesign.mixture_predict("20:25:55", "cubic")["in_domain"].tolist()
+        [True]
+    """
     loaded = MixtureModel.named(model)
-    read = read_blends(blends, loaded.components)
+    read = read_blends(settled(blends, is_blend_value), loaded.components)
     inputs = _inputs(loaded, read, at)
     estimates, places = estimate(loaded, inputs, inside_only=False)
     columns = {loaded.process: inputs[:, -1]} if loaded.process else {}
@@ -70,7 +89,7 @@ def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None,
     else:
         digits = 4 - int(np.log10(np.ptp(loaded.response_range)) // 1)
         columns |= Estimate(*estimates).rounded(digits).columns(loaded.response)
-    return _rows(loaded, read, columns, places, strict)
+    return Result([_rows(loaded, read, columns, places)], rows="blends", strict=strict, keeps_index=True)
 
 
 def estimate(model: MixtureModel, inputs: np.ndarray, inside_only: bool = True) -> tuple[np.ndarray, np.ndarray]:
@@ -150,9 +169,7 @@ def _inputs(model: MixtureModel, blends: Blends, at: Any) -> np.ndarray:
     return model.inputs(blends.fractions, at)
 
 
-def _rows(
-    model: MixtureModel, blends: Blends, columns: dict[str, Any], places: np.ndarray, strict: bool
-) -> pd.DataFrame:
+def _rows(model: MixtureModel, blends: Blends, columns: dict[str, Any], places: np.ndarray) -> pd.DataFrame:
     reasons = [
         "",
         "outside the measured region",
@@ -174,5 +191,4 @@ def _rows(
         },
         copy=False,
     )
-    frame = frame if blends.given is None else beside_input(blends.given, frame)
-    return next(checked([frame], strict=True)) if strict else frame
+    return frame if blends.given is None else beside_input(blends.given, frame)

@@ -13,12 +13,14 @@ from lcdesign.formulation.blends import blend_text
 from lcdesign.formulation.bounds import Bounds, rounded
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.formulation.prediction import ModelSource, colour_columns, estimate
+from lcdesign.results import Result, verb
 
 _TOLERANCE_NM = 1.5
 _WEIGHING_ERROR = 0.002  # of the batch, on each component: 10 mg in 5 g
 _APART = 0.08  # distinct recipes differ by this much in some component
 
 
+@verb
 def color_target(
     target: float | str,
     model: ModelSource = "default",
@@ -29,8 +31,20 @@ def color_target(
     angle: float = 0.0,
     at: float | None = None,
     refractive_index: float = colour.REFRACTIVE_INDEX,
-) -> pd.DataFrame:
-    """Recipes for a wavelength in nm or a colour name, the surest first. `bounds` are in percent: "CC=10-30"."""
+) -> Result:
+    """Recipes for a colour, inside the measured region, the surest first.
+
+    Args:
+        target: A wavelength in nm, or a colour name.
+        model: As for `color`, and so are `angle`, `at` and `refractive_index`.
+        bounds: Limits in percent, such as "CC=10-30".
+        grams: Also give the masses to weigh for a batch of this many grams.
+        top: How many recipes.
+
+    Example:
+        >>> lcdesign.color_target(550, top=1)["color"].tolist()
+        ['green']
+    """
     loaded = MixtureModel.named(model)
     if top < 1 or (grams is not None and not 0 < grams < np.inf):
         raise InputError("`top` and `grams` must be above zero")
@@ -59,11 +73,15 @@ def color_target(
         risk = np.hypot(np.nan_to_num(high - low) / 2, weighing)
     best = _distinct(recipes, risk, top)
     columns, _ = colour_columns(loaded, loaded.inputs(recipes[best], at), factor, refractive_index)
-    table = {"blend": [blend_text(recipe) for recipe in recipes[best]]}
+    table: dict[str, Any] = {"blend": [blend_text(recipe) for recipe in recipes[best]]}
     table |= dict(zip(loaded.components, (100 * recipes[best].T).round(1)))
     if grams:
         table |= {f"{name}_g": (grams * share).round(9) for name, share in zip(loaded.components, recipes[best].T)}
-    return pd.DataFrame(table | columns | {"weighing_shift_nm": weighing[best].round(1), "in_domain": True})
+    table |= columns | {"weighing_shift_nm": weighing[best].round(1), "in_domain": True}
+    note = (
+        f"weighing_shift_nm is how far the peak moves if each component is off by {_WEIGHING_ERROR:.1%} of the batch."
+    )
+    return Result([pd.DataFrame(table)], [note])
 
 
 def _wanted_nm(target: float | str, least: float, most: float) -> float:

@@ -12,8 +12,10 @@ from scipy import ndimage, signal
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.folders import files_in
 from lcdesign.files.numbers import to_number
-from lcdesign.files.records import beside_input, checked
+from lcdesign.files.records import beside_input
 from lcdesign.files.tables import Table, find_column, read_table
+from lcdesign.quantities import SAMPLE, WAVELENGTH
+from lcdesign.results import Result, verb
 
 _STEP_NM = 0.5
 _NARROWEST_NM = 5.0  # a cholesteric band is 15 nm wide or more; anything this narrow is a spike or a lamp line
@@ -21,6 +23,7 @@ _NOT_SPECTRA = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".svg", ".html
 _NO_PEAK = {"wavelength_nm": np.nan, "width_nm": np.nan, "height": np.nan}
 
 
+@verb
 def mixture_peaks(
     spectra: Any,
     *,
@@ -29,11 +32,20 @@ def mixture_peaks(
     low_nm: float = 0.0,
     high_nm: float = np.inf,
     strict: bool = False,
-) -> pd.DataFrame:
-    """A row for each spectrum in files, folders or a DataFrame, with its peak and full width at half height.
+) -> Result:
+    """A row for each spectrum, with its peak and full width at half height.
 
-    To make the table ready for `mixture_fit`, name the `components` whose parts are in each sample's name
-    (`20-25-55.txt`), or give `blends`, a table whose `sample` column holds the names.
+    Args:
+        spectra: Files, folders of them, or a DataFrame.
+        components: Read each blend from its sample's name (`20-25-55.txt`), to be ready for `mixture_fit`.
+        blends: Or join this table, whose `sample` column holds the names.
+        low_nm: Ignore shorter wavelengths.
+        high_nm: Ignore longer wavelengths.
+        strict: Fail at the first bad spectrum.
+
+    Example:
+        >>> list(lcdesign.mixture_peaks("data/simulated-spectra.csv", components=["A", "B", "C"]))[:4]
+        ['A', 'B', 'C', 'file']
     """
     is_frame = isinstance(spectra, pd.DataFrame)
     sources = [spectra] if is_frame else spectrum_files(spectra)
@@ -46,22 +58,15 @@ def mixture_peaks(
             for sample, nm, values in _spectra(read_table(source), "" if is_frame else source.stem):
                 within = (nm >= low_nm) & (nm <= high_nm)
                 peak = find_band(nm[within], values[within])
-                rows.append(
-                    {
-                        "file": name,
-                        "sample": sample,
-                        **(peak or _NO_PEAK),
-                        "status": "ok",
-                        "reason": "" if peak else "no peak",
-                    }
-                )
+                verdict = {"status": "ok", "reason": "" if peak else "no peak"}
+                rows.append({"file": name, "sample": sample, **(peak or _NO_PEAK), **verdict})
         except InputError as error:
             rows.append({"file": name, "sample": Path(name).stem, **_NO_PEAK, "status": "error", "reason": str(error)})
     table = pd.DataFrame(rows)
-    table = next(checked([table], strict=True)) if strict else table
-    if blends is not None:
-        return beside_input(_listed_blends(read_table(blends), table), table)
-    return beside_input(_named_blends(table, components), table) if components else table
+    if blends is not None or components:
+        parts = _named_blends(table, components) if blends is None else _listed_blends(read_table(blends), table)
+        table = beside_input(parts, table)
+    return Result([table], rows="spectra", strict=strict)
 
 
 def spectrum_files(sources: Any) -> list[Path]:
@@ -72,7 +77,7 @@ def _spectra(table: Table, stem: str) -> Iterator[tuple[str, np.ndarray, np.ndar
     numeric = table.numeric_columns()
     if len(numeric) < 2:
         raise InputError("a spectrum needs a column of wavelengths and one of reflectance")
-    axis = find_column(numeric, "wavelength_nm", "wavelength", "nm", "lambda") or numeric[0]
+    axis = find_column(numeric, WAVELENGTH) or numeric[0]
     nm = table.numbers(axis)
     known = np.flatnonzero(~np.isnan(nm))
     table = table.where([known[0] <= row <= known[-1] for row in range(len(nm))])  # instruments add a closing line
@@ -139,7 +144,7 @@ def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFram
 
 
 def _listed_blends(blends: Table, peaks: pd.DataFrame) -> pd.DataFrame:
-    column = find_column(blends.columns, "sample", "file", "name") or blends.columns[0]
+    column = find_column(blends.columns, SAMPLE) or blends.columns[0]
     row_of = {name.casefold(): row for row, name in enumerate(blends.text(column))}
     rows = [row_of.get(s.casefold(), row_of.get(f.casefold())) for s, f in zip(peaks["sample"], peaks["file"])]
     absent = [

@@ -12,6 +12,7 @@ from lcdesign.files.numbers import to_number
 from lcdesign.formulation.blends import named_parts
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.formulation.prediction import ModelSource, color, is_colour_model, mixture_predict
+from lcdesign.results import Result, verb
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,28 @@ class TernaryMap:
     blank: np.ndarray
 
 
+@verb
 def mixture_map(
-    model: ModelSource = "default", *, fix: Any = None, at: float | None = None, angle: float = 0.0
-) -> pd.DataFrame:
-    """With more than three components, `fix` holds the others at a percentage: "D=10,E=5"."""
-    return ternary_map(model, fix, at, angle).table
+    model: ModelSource = "default",
+    *,
+    fix: Any = None,
+    at: float | None = None,
+    angle: float = 0.0,
+    classes: bool = False,
+) -> Result:
+    """Predictions over a triangle of three components, at 1% steps.
+
+    Args:
+        model: As for `color`, and so are `at` and `angle`.
+        fix: With more than three components, hold the others at a percentage: "D=10,E=5".
+        classes: In a picture, show the seven colour classes, and not true colour.
+
+    Example:
+        >>> len(lcdesign.mixture_map())
+        5151
+    """
+    ternary = ternary_map(model, fix, at, angle)
+    return Result([ternary.table], report="blends.ternary_map", subject=(ternary, classes))
 
 
 def ternary_map(

@@ -9,6 +9,8 @@ import numpy as np
 
 from lcdesign.storage import stored
 
+_FEW_ROWS = 4
+
 
 def thinned(count: int, most: int) -> np.ndarray:
     """The indices of all `count` rows, or of a fixed random sample of `most`, in order."""
@@ -51,7 +53,14 @@ class Counts:
 
     def overlap(self, references: "Counts") -> np.ndarray:
         """Σ min(a, b) for each pair of rows. Whole numbers, so exact in single precision."""
-        (own_items, own), (their_items, theirs) = self._incidence, references._incidence
+        own_items, own = self._incidence
+        if len(self.sizes) < _FEW_ROWS and len(own_items):  # they would never repay indexing the references
+            place = np.searchsorted(own_items[:-1], references.items)
+            found = np.zeros((len(own_items), len(references.sizes)), dtype=np.float32)
+            shared = own_items[place] == references.items
+            found[place[shared], references.rows[shared]] = 1
+            return own.astype(np.float32).T @ found
+        their_items, theirs = references._incidence
         _, mine, others = np.intersect1d(own_items, their_items, assume_unique=True, return_indices=True)
         return own[mine].astype(np.float32).T @ theirs[others].astype(np.float32)
 

@@ -58,7 +58,7 @@ class Softmax:
 
     def predict(self, features: Features) -> np.ndarray:
         logits = [part.predict(features) for part in self.logits]
-        return softmax(np.column_stack([np.zeros(len(features))] * (len(logits) == 1) + logits))
+        return softmax(np.column_stack(logits if len(logits) > 1 else [np.zeros(len(features)), *logits]))
 
 
 @stored("specialist")
@@ -159,7 +159,7 @@ class Trees:
     @cached_property
     def _depth(self) -> int:
         depth, level = 0, self.roots
-        while len(level := np.unique(self.children[level[self.children[level, 0] != level]])):
+        while len(level := np.flatnonzero(np.bincount(self.children[level[self.children[level, 0] != level]].ravel()))):
             depth += 1
         return depth
 

@@ -63,7 +63,8 @@ def dissect(molecule: Molecule, shapes: Collection[str] = SHAPES) -> Anatomy:
         if atom in unit_of:
             unit_of[atom].substituents += substituents
     for unit in units:
-        unit.arms = sum(n in scaffold and n not in unit.atoms for atom in unit.atoms for n in neighbours[atom])
+        forks = [atom for atom in unit.atoms if len(neighbours[atom]) > 2]
+        unit.arms = len([n for atom in forks for n in neighbours[atom] if n in scaffold and n not in unit.atoms])
     largest = max(units, key=lambda unit: len(unit.atoms))
     path = _longest_path(neighbours, scaffold, min(largest.atoms))
     axis: list[Unit] = []

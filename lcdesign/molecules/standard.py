@@ -49,6 +49,11 @@ class Molecule:
     rings: list[list[int]]
     cis_atoms: list[int]
 
+    @property
+    def identity(self) -> str:
+        """The same for one compound. A cis ring makes another, though it shares the trans isomer's key."""
+        return self.smiles if self.cis_atoms else self.key
+
 
 def standardise(structure: Structure, cis_is_trans: bool = False) -> Molecule | Unreadable:
     with rdBase.BlockLogs():
@@ -173,8 +178,9 @@ def _standard_form(mol: Chem.Mol, text: str, cis_is_trans: bool) -> Molecule:
                 atom.SetNoImplicit(False)
         flat = Chem.RemoveAllHs(flat)
         key = Chem.MolToSmiles(flat)
-    order = [int(index) for index in re.findall(r"\d+", flat.GetProp("_smilesAtomOutputOrder"))]
-    adjacency = Chem.GetAdjacencyMatrix(flat, useBO=True, force=True)[order][:, order]
+    order = list(map(int, flat.GetProp("_smilesAtomOutputOrder").strip("[,]").split(",")))
+    rows = np.array(order)
+    adjacency = Chem.GetAdjacencyMatrix(flat, useBO=True, force=True).take(rows, 0).take(rows, 1)
     starts, ends = adjacency.nonzero()
     orders = adjacency[starts, ends]
     labels = _ATOM.findall(key)

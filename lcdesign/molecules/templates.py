@@ -1,6 +1,7 @@
 """Series templates: a SMILES with `{n}` and `{m}` where the carbons go."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lcdesign.errors import InputError
@@ -43,7 +44,7 @@ class Template:
         return smiles + self.text[position:], varied
 
 
-def parse_range(given: str | int | range | list[int] | tuple[int, ...]) -> list[int]:
+def parse_range(given: str | int | Sequence[int]) -> list[int]:
     """`1-18`, `4,6,8` or `4-16:2`."""
     text = str(given) if isinstance(given, str | int) else ",".join(map(str, given[: MAX_N + 1]))
     values: set[int] = set()

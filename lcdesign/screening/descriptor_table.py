@@ -1,6 +1,6 @@
 """`lcdesign.descriptors`: a table of descriptors for molecules, in parallel and cached."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem, rdBase
 
-from lcdesign.files.records import checked
+from lcdesign.files.inputs import settled
 from lcdesign.molecules.descriptors.calculation import catalogue, compute, resolve
-from lcdesign.molecules.formats.reading import Chunk, read_chunks
-from lcdesign.molecules.standard import MolBlock, Molecule, Structure, Unreadable, standardise
+from lcdesign.molecules.formats.reading import read_chunks
+from lcdesign.molecules.standard import MolBlock, Molecule, Structure, Unreadable, is_smiles, standardise
 from lcdesign.parallel import LOCAL, Workers, batched, map_chunks
-from lcdesign.screening.batches import gathered, row_for_row
+from lcdesign.results import Result, verb
+from lcdesign.screening.batches import beside_chunks, row_for_row
 from lcdesign.screening.featuriser import SLOW_CHUNK, Described, Featuriser
 
 
+@verb
 def descriptors(
     molecules: Any,
     pool: str | Sequence[str] = "2d",
@@ -26,23 +28,35 @@ def descriptors(
     column: str | None = None,
     strict: bool = False,
     workers: Workers = LOCAL,
-) -> pd.DataFrame:
-    """`pool` names pools (`2d`, `2d+3d`), families (`mesogen`, `Chi`) or single descriptors."""
-    frames = stream_descriptors(molecules, pool, keep_coordinates, cache, column, workers)
-    return gathered(checked(frames, strict=True) if strict else frames, molecules)
+) -> Result:
+    """2D, 3D and mesogen descriptors, one row for each molecule.
 
+    Args:
+        molecules: As for `screen`, and so are `column`, `strict` and `workers`.
+        pool: Pools (`2d`, `2d+3d`), families (`mesogen`, `Chi`) or single descriptors; see `list_descriptors`.
+        keep_coordinates: Use the molecules' own 3D shapes, and not the extended conformer.
+        cache: Keep values on disk for the next run.
 
-def stream_descriptors(
-    source: Any, pool: str | Sequence[str], keep_coordinates: bool, cache: bool, column: str | None, workers: Workers
-) -> Iterator[pd.DataFrame]:
+    Example:
+        >>> lcdesign.descriptors("CCCCCc1ccc(-c2ccc(C#N)cc2)cc1", "core_rings")["core_rings"].tolist()
+        [2.0]
+    """
     work = partial(_descriptor_rows, resolve(pool), keep_coordinates, cache)
-    return map_chunks(work, read_chunks(source, SLOW_CHUNK, column), workers)
+    chunks = read_chunks(settled(molecules, is_smiles), SLOW_CHUNK, column)
+    tables = beside_chunks(work, lambda chunk: chunk.structures, chunks, workers)
+    return Result(tables, rows="molecules", strict=strict, keeps_index=isinstance(molecules, pd.DataFrame | pd.Series))
 
 
-def list_descriptors() -> pd.DataFrame:
-    return pd.DataFrame(
-        {"name": name, "family": d.family, "needs_3d": d.is_3d, "meaning": d.meaning} for name, d in catalogue().items()
-    )
+@verb
+def list_descriptors() -> Result:
+    """Every descriptor, with its family and meaning.
+
+    Example:
+        >>> lcdesign.list_descriptors().set_index("name")["meaning"]["core_rings"]
+        'rings'
+    """
+    rows = [(name, known.family, known.is_3d, known.meaning) for name, known in catalogue().items()]
+    return Result([pd.DataFrame(rows, columns=["name", "family", "needs_3d", "meaning"])])
 
 
 def describe_all(featuriser: Featuriser, molecules: list[Molecule], own: np.ndarray, workers: Workers) -> Described:
@@ -63,9 +77,11 @@ def _own_coordinates(structure: Structure) -> Chem.Mol | None:
         return Chem.AddHs(mol, addCoords=True)
 
 
-def _descriptor_rows(names: list[str], keep_coordinates: bool, cache: bool, chunk: Chunk) -> pd.DataFrame:
-    standard = [standardise(structure) for structure in chunk.structures]
-    coordinates = [_own_coordinates(s) if keep_coordinates else None for s in chunk.structures]
+def _descriptor_rows(
+    names: list[str], keep_coordinates: bool, cache: bool, structures: list[Structure]
+) -> pd.DataFrame:
+    standard = [standardise(structure) for structure in structures]
+    coordinates = [_own_coordinates(s) if keep_coordinates else None for s in structures]
     for place, molecule in enumerate(standard):
         if keep_coordinates and isinstance(molecule, Molecule) and coordinates[place] is None:
             standard[place] = Unreadable("no 3D coordinates to keep")
@@ -73,4 +89,4 @@ def _descriptor_rows(names: list[str], keep_coordinates: bool, cache: bool, chun
     def calculate(molecules: list[Molecule], places: list[int]) -> pd.DataFrame:
         return pd.DataFrame(compute(molecules, names, [coordinates[place] for place in places], cache), columns=names)
 
-    return row_for_row(chunk, standard, calculate)
+    return row_for_row(standard, calculate)

@@ -52,6 +52,10 @@ class Featuriser:
         unused = set(self.unused.tolist())
         return [i for i, name in enumerate(self.descriptors) if name not in MEANINGS and i not in unused]
 
+    @property
+    def chunk_size(self) -> int:
+        return SLOW_CHUNK if self.slow_columns else QUICK_CHUNK
+
     def describe(
         self, molecules: Sequence[Molecule], own: np.ndarray | None = None, slow_values: np.ndarray | None = None
     ) -> Described:

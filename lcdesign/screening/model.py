@@ -11,14 +11,14 @@ from lcdesign.files.modelfile import Saveable
 from lcdesign.learn.features import Features
 from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.standard import require_molecule
-from lcdesign.results import Estimate
+from lcdesign.quantities import CLEARING, MELTING
+from lcdesign.results import Estimate, Result
 from lcdesign.screening.domain import UNLIKE, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
 from lcdesign.screening.probes import Probes
 from lcdesign.screening.targets import ClassTarget, Monotropy, NumberTarget
 from lcdesign.storage import stored
 
-MELTING, CLEARING = "melting_c", "clearing_c"
 _TOO_WIDE = "the interval is wider than guessing"
 
 
@@ -49,12 +49,16 @@ class MoleculeModel(Saveable):
     # Below this chance of being a look-alike, a molecule is nothing like a mesogen; if also unlike, it gets no numbers.
     least_resemblance: float = 0.02
     blank_below_similarity: float = 0.4
-    deciding_target: str = CLEARING  # too wide an interval here says that the molecule itself is beyond the model
+    deciding_target: str = CLEARING.name  # too wide an interval here says that the molecule itself is beyond the model
 
     @property
     def report(self) -> pd.DataFrame:
         """The error with series held out, beside a dummy model's."""
         return pd.DataFrame(self.card["validation"])
+
+    def summary(self) -> Result:
+        skipped = [f"Skipped: {reason}." for reason in self.card["skipped"]]
+        return Result([self.report], skipped + self.reading_notes())
 
     def reading_notes(self) -> list[str]:
         """What a reader must know about the numbers."""
@@ -63,7 +67,7 @@ class MoleculeModel(Saveable):
             for name, target in list(self.classes.items())[:1]
             if target.calibration
         ]
-        if CLEARING in self.numbers or MELTING in self.numbers:
+        if CLEARING.name in self.numbers or MELTING.name in self.numbers:
             notes.append('Temperatures are in °C, with 90% intervals, and mean "if it is a mesogen".')
         failed = [row["target"] for row in self.card["validation"] if not row["beats_dummy"]]
         return notes + [f"On held-out series, this model of {name} is no better than guessing." for name in failed]
@@ -121,7 +125,7 @@ class MoleculeModel(Saveable):
             columns |= estimate.columns(name)
         if self.monotropy:
             read = shown if self.monotropy.reads_rounded else estimates
-            gaps = self.monotropy.gaps(read[MELTING], read[CLEARING])
+            gaps = self.monotropy.gaps(read[MELTING.name], read[CLEARING.name])
             columns["p_monotropic"] = self.monotropy.calibration.chance(gaps).round(3)
         caveats = [
             "; ".join(f"{name}: {why}" for name, why in zip(estimates, own) if why) if not to_row and any(own) else ""

@@ -1,8 +1,11 @@
 """What the database has measured, for a molecule and for its nearest neighbours. It never changes a prediction."""
 
+import zlib
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +15,35 @@ from rdkit import rdBase
 
 from lcdesign import __version__
 from lcdesign.errors import InputError
+from lcdesign.files.downloads import cache_folder
 from lcdesign.files.modelfile import FORMAT_VERSION, Saveable
 from lcdesign.files.numbers import plain
 from lcdesign.learn.features import Features
 from lcdesign.learn.kernels import Pairs
-from lcdesign.molecules.standard import require_molecule
-from lcdesign.screening import database
+from lcdesign.measurements.merging import PRESUMED
+from lcdesign.measurements.public import cached_sources, load_database
+from lcdesign.molecules.standard import Molecule
+from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
 from lcdesign.storage import stored
 
+_VERBS = {MELTING.name: "melts", CLEARING.name: "clears"}
 _NEIGHBOURS = 3
 _LEAST_SIMILARITY = 0.25
 
 
-def summary(lc: float, melting: float, clearing: float) -> str:
-    parts = [f"{verb} {plain(t)} °C" for verb, t in (("melts", melting), ("clears", clearing)) if not np.isnan(t)]
-    return ", ".join(parts if np.isnan(lc) else ["LC" if lc else "not LC", *parts])
+def summary(values: Mapping[str, float]) -> str:
+    known = {name: value for name, value in values.items() if not pd.isna(value)}
+    verdict = ["LC" if known.pop(LC.name) else "not LC"] if LC.name in known else []
+    numbers = (
+        f"{_VERBS.get(name, name)} {plain(value)} {OF_COMPOUNDS[name].unit}".strip() for name, value in known.items()
+    )
+    return ", ".join([*verdict, *numbers])
+
+
+def measured_columns(values: pd.DataFrame) -> pd.DataFrame:
+    classes = [name for name in values if OF_COMPOUNDS[name].is_class]
+    return values.astype(dict.fromkeys(classes, "boolean")).add_prefix("measured_")
 
 
 @stored("index of measurements")
@@ -36,22 +52,23 @@ class Measurements(Saveable):
     """Kept in the user's cache, because curating the database takes seconds."""
 
     smiles: list[str]
-    keys: list[str]
-    values: np.ndarray  # lc, melting_c, clearing_c
+    identities: list[str]
+    quantities: list[str]
+    values: np.ndarray
     references: Features
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        return {key: row for row, key in enumerate(self.keys)}
+        return {key: row for row, key in enumerate(self.identities)}
 
     @cached_property
     def _summaries(self) -> list[str]:
-        return [summary(*row) for row in self.values.tolist()]
+        return [summary(dict(zip(self.quantities, row))) for row in self.values.tolist()]
 
-    def of(self, molecules: Any) -> tuple[np.ndarray, np.ndarray]:
-        """Each molecule's row here, or −1, and its values. A cis isomer is not the compound that was measured."""
-        rows = np.array([-1 if molecule.cis_atoms else self.rows.get(molecule.key, -1) for molecule in molecules])
-        return rows, np.where(rows[:, None] >= 0, self.values[rows], np.nan)
+    def of(self, molecules: Sequence[Molecule]) -> tuple[np.ndarray, pd.DataFrame]:
+        """Each molecule's row here, or −1, and its values."""
+        rows = np.array([self.rows.get(molecule.identity, -1) for molecule in molecules])
+        return rows, pd.DataFrame(np.where(rows[:, None] >= 0, self.values[rows], np.nan), columns=self.quantities)
 
     def columns(self, described: Described) -> dict[str, Any]:
         rows, values = self.of(described.molecules)
@@ -67,32 +84,25 @@ class Measurements(Saveable):
             "; ".join(f"{self.smiles[i]} ({s:.2f}: {self._summaries[i]})" for i, s in near if s >= _LEAST_SIMILARITY)
             for near in zip(*ranks)
         ]
-        return {
-            "measured_lc": pd.array(values[:, 0], dtype="boolean"),
-            "measured_melting_c": values[:, 1],
-            "measured_clearing_c": values[:, 2],
-            "neighbours": neighbours,
-        }
+        return dict(measured_columns(values).items()) | {"neighbours": neighbours}
 
 
 def measurements() -> Measurements | None:
-    """None until the user has run `lcdesign data get`."""
-    source = database.source()
-    return (
-        _open(source.folder / f"index-{FORMAT_VERSION}-{__version__}-{rdBase.rdkitVersion}.lcd")
-        if source.is_cached
-        else None
-    )
+    """None until the user has fetched the public data."""
+    datasets = [source.DATASET for source in cached_sources()]
+    name = zlib.crc32(repr((datasets, FORMAT_VERSION, __version__, rdBase.rdkitVersion)).encode())
+    return _open(cache_folder() / f"index-{name:08x}.lcd") if datasets else None
 
 
 @lru_cache(maxsize=1)
 def _open(path: Path) -> Measurements:
     with suppress(InputError):
         return Measurements.load(path)
-    table = database.load_database().table.query("not presumed")
-    features = Featuriser().describe([require_molecule(smiles) for smiles in table["smiles"]]).features
-    values = table[["lc", "melting_c", "clearing_c"]].to_numpy()
-    index = Measurements(list(table["smiles"]), list(table["key"]), values, features.fingerprints(*WHOLE.split("+")))
+    compounds = load_database().compounds
+    kept = compounds.values.notna().any(axis=1) & (compounds.values[LC.name] != PRESUMED)
+    molecules, values = list(compress(compounds.molecules, kept)), compounds.values[kept]
+    references = Featuriser().describe(molecules).features.fingerprints(*WHOLE.split("+"))
+    index = Measurements([m.smiles for m in molecules], list(values.index), list(values), values.to_numpy(), references)
     with suppress(InputError):  # a read-only cache only costs time
         index.save(path)
     return index

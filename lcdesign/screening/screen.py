@@ -1,6 +1,6 @@
 """`lcdesign.screen`: predictions for a stream of molecules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.records import checked
+from lcdesign.files.inputs import settled
 from lcdesign.files.tables import read_table, require_column
 from lcdesign.molecules.formats.reading import Chunk, read_chunks
-from lcdesign.molecules.standard import Molecule, Unreadable, standardise
-from lcdesign.parallel import LOCAL, Workers, map_chunks
-from lcdesign.screening.batches import gathered, row_for_row
-from lcdesign.screening.featuriser import QUICK_CHUNK, SLOW_CHUNK
+from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles, standardise
+from lcdesign.parallel import LOCAL, Workers
+from lcdesign.results import Result, verb
+from lcdesign.screening.batches import beside_chunks, row_for_row
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.neighbours import Measurements, measurements
 
 
+@verb
 def screen(
     molecules: Any,
     model: str | Path | MoleculeModel = "default",
@@ -29,51 +30,73 @@ def screen(
     column: str | None = None,
     strict: bool = False,
     workers: Workers = LOCAL,
-) -> pd.DataFrame:
-    """One row for each SMILES, RDKit molecule, or row of a file or DataFrame.
+) -> Result:
+    """Will these molecules be liquid crystals, and between which temperatures? One row for each.
 
     Temperatures mean "if it is a mesogen". A bad row has `status` "error" and a `reason`.
+
+    Args:
+        molecules: A SMILES or RDKit molecule, a list of them, files, an open text stream, or a DataFrame.
+        model: A saved model, or the name of a shipped one.
+        top: Keep this many of the best rows.
+        min_p: Keep rows with at least this probability.
+        column: The column of structures, if it is not found by itself.
+        strict: Fail at the first bad row.
+        workers: The cores or cluster to use.
+
+    Example:
+        >>> lcdesign.screen(["CCCCCc1ccc(-c2ccc(C#N)cc2)cc1", "CCO"])["lc"].tolist()
+        [True, False]
     """
     loaded = MoleculeModel.load(model)
-    frames = stream_screen(molecules, loaded, column, workers)
-    return gathered(shortlist(checked(frames, strict=True) if strict else frames, loaded, top, min_p), molecules)
+    if min_p is not None and not (loaded.classes and 0 <= min_p <= 1):
+        raise InputError("`min_p` needs a value from 0 to 1, and a model that predicts a class")
+    if top is not None and top < 1:
+        raise InputError("`top` needs at least 1")
+    chunks = read_chunks(settled(molecules, is_smiles), loaded.featuriser.chunk_size, column)
+    task = partial(_with_own_columns, loaded.featuriser.own_columns)
+    tables = beside_chunks(partial(_screened, loaded, measurements()), task, chunks, workers)
+    ranked = next(iter([*(f"p_{name}" for name in loaded.classes), *loaded.numbers]))
+    return Result(
+        tables,
+        loaded.reading_notes(),
+        "molecules.page",
+        ("Screened molecules", loaded.reading_notes()),
+        rows="molecules",
+        strict=strict,
+        shortlist=partial(_shortlist, ranked, top, min_p),
+        keeps_index=isinstance(molecules, pd.DataFrame | pd.Series),
+    )
 
 
-def chunk_size(model: MoleculeModel) -> int:
-    return SLOW_CHUNK if model.featuriser.slow_columns else QUICK_CHUNK
+def _with_own_columns(wanted: list[str], chunk: Chunk) -> tuple[list[Structure], np.ndarray]:
+    structures = list(chunk.structures)
+    if not wanted:
+        return structures, np.zeros((len(structures), 0))
+    table = read_table(chunk.given)
+    names = [require_column(table.columns, name) for name in wanted]
+    own = np.array([table.numbers(name) for name in names]).T
+    for place, gap in zip(*np.nonzero(np.isnan(own))):
+        structures[place] = Unreadable(f"the model needs a number in {names[gap]}")
+    return structures, own
 
 
-def stream_screen(source: Any, model: MoleculeModel, column: str | None, workers: Workers) -> Iterator[pd.DataFrame]:
-    work = partial(screen_chunk, model, measurements())
-    return map_chunks(work, read_chunks(source, chunk_size(model), column), workers)
-
-
-def screen_chunk(model: MoleculeModel, measured: Measurements | None, chunk: Chunk) -> pd.DataFrame:
-    standard = [standardise(structure) for structure in chunk.structures]
-    own = np.zeros((len(standard), 0))
-    if model.featuriser.own_columns:
-        table = read_table(chunk.given)
-        names = [require_column(table.columns, name) for name in model.featuriser.own_columns]
-        own = np.array([table.numbers(name) for name in names]).T
-        for place, gap in zip(*np.nonzero(np.isnan(own))):
-            standard[place] = Unreadable(f"the model needs a number in {names[gap]}")
+def _screened(
+    model: MoleculeModel, measured: Measurements | None, task: tuple[list[Structure], np.ndarray]
+) -> pd.DataFrame:
+    structures, own = task
 
     def calculate(molecules: list[Molecule], places: list[int]) -> pd.DataFrame:
         described = model.featuriser.describe(molecules, own[places])
         return pd.DataFrame(model.columns(model.predict(described)) | (measured.columns(described) if measured else {}))
 
-    return row_for_row(chunk, standard, calculate)
+    return row_for_row([standardise(structure) for structure in structures], calculate)
 
 
-def shortlist(
-    frames: Iterable[pd.DataFrame], model: MoleculeModel, top: int | None, min_p: float | None
+def _shortlist(
+    ranked: str, top: int | None, min_p: float | None, frames: Iterator[pd.DataFrame]
 ) -> Iterator[pd.DataFrame]:
-    """Keep rows from `min_p` up, and the `top` few by the model's first target, those in the domain first."""
-    ranked = next(iter([*(f"p_{name}" for name in model.classes), *model.numbers]))
-    if min_p is not None and not (model.classes and 0 <= min_p <= 1):
-        raise InputError("`min_p` needs a value from 0 to 1, and a model that predicts a class")
-    if top is not None and top < 1:
-        raise InputError("`top` needs at least 1")
+    """Keep rows from `min_p` up, and the `top` few by the column `ranked`, those in the domain first."""
     best = None
     for frame in frames:
         kept = frame if min_p is None else frame[frame[ranked] >= min_p]

@@ -10,7 +10,8 @@ import pandas as pd
 from lcdesign import ordinal
 from lcdesign.errors import InputError, import_extra
 from lcdesign.learn.validation import balanced
-from lcdesign.parallel import LOCAL, Watch, Workers, unwatched
+from lcdesign.parallel import LOCAL, Workers
+from lcdesign.results import Result, verb
 from lcdesign.textures.featuriser import TextureFeaturiser
 from lcdesign.textures.frames import parse_crop
 from lcdesign.textures.training.examples import Examples, Labelling, read_examples
@@ -25,14 +26,13 @@ class Explanation:
     interactions: dict[str, np.ndarray]  # for each class, 75 × 75 mean absolute SHAP interactions
 
 
-def pattern_examples(
-    data: Any, labelling: Labelling | None, crop: Any, workers: Workers, watch: Watch = unwatched
-) -> Examples:
+def _pattern_examples(data: Any, labelling: Labelling | None, crop: Any, workers: Workers) -> Examples:
     return read_examples(
-        data, labelling or Labelling(), TextureFeaturiser("patterns", False, parse_crop(crop)), workers, watch
+        data, labelling or Labelling(), TextureFeaturiser("patterns", False, parse_crop(crop)), workers
     )
 
 
+@verb
 def texture_explain(
     data: Any,
     *,
@@ -41,11 +41,22 @@ def texture_explain(
     crop: Any = None,
     seed: int = 0,
     workers: Workers = LOCAL,
-) -> pd.DataFrame:
-    """Each class's z-score on the 75 patterns and 11 types, and their mean absolute SHAP contribution."""
+) -> Result:
+    """Each class's z-score on the 75 patterns and 11 types, and their mean absolute SHAP contribution.
+
+    Args:
+        data: As for `texture_train`, and so are `labelling`, `crop`, `seed` and `workers`.
+        shap: Add the SHAP contributions, which need the `explain` extra.
+
+    Example:
+        >>> set(lcdesign.texture_explain("data/simulated-textures/runs.csv", shap=False)["kind"]) == {"pattern", "type"}
+        True
+    """
     if shap:
         import_extra("shap", "explain")
-    return explanation(pattern_examples(data, labelling, crop, workers), shap, seed).table
+    examples = _pattern_examples(data, labelling, crop, workers)
+    explained = explanation(examples, shap, seed)
+    return Result([explained.table], examples.notes, "images.explanation", (explained,))
 
 
 def explanation(examples: Examples, with_shap: bool, seed: int) -> Explanation:
@@ -88,12 +99,21 @@ def _shapley(patterns: np.ndarray, codes: np.ndarray, seed: int) -> tuple[np.nda
     return pairwise.sum(axis=2), np.abs(pairwise).mean(axis=0)
 
 
+@verb
 def texture_map(
     data: Any, *, labelling: Labelling | None = None, crop: Any = None, seed: int = 0, workers: Workers = LOCAL
-) -> pd.DataFrame:
-    """Each frame's place in a UMAP plane of its 75 pattern frequencies."""
+) -> Result:
+    """Each frame's place in a UMAP plane of its 75 pattern frequencies. It needs the `explain` extra.
+
+    Args:
+        data: As for `texture_train`, and so are `labelling`, `crop`, `seed` and `workers`.
+
+    Example:
+        >>> lcdesign.texture_map("data/simulated-textures/runs.csv")[["label", "x", "y"]]  # doctest: +SKIP
+    """
     import_extra("umap", "explain")
-    return embedding(pattern_examples(data, labelling, crop, workers), seed)
+    examples = _pattern_examples(data, labelling, crop, workers)
+    return Result([embedding(examples, seed)], examples.notes, "images.texture_map", (examples,))
 
 
 def embedding(examples: Examples, seed: int) -> pd.DataFrame:

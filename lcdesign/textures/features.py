@@ -1,8 +1,9 @@
 """`lcdesign.texture_features`: the papers' ordinal features for every frame or tile."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,11 +11,12 @@ import pandas as pd
 
 from lcdesign import ordinal
 from lcdesign.errors import InputError, choose
-from lcdesign.files.records import checked
 from lcdesign.parallel import LOCAL, Workers, map_chunks
+from lcdesign.results import Result, verb
 from lcdesign.textures.frames import Frame, cropped, frame_chunks, frames_of, image_files, parse_crop, tiles_of
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Sized)
 METRICS = ("gini", "global_node_entropy", "average_shortest_path")
 COLUMNS = {
     "measures": ("permutation_entropy", "statistical_complexity", *METRICS),
@@ -25,6 +27,7 @@ COLUMNS = {
 LEAST_TILE = 16
 
 
+@verb
 def texture_features(
     images: Any,
     kinds: Sequence[str] = tuple(COLUMNS),
@@ -35,20 +38,32 @@ def texture_features(
     every: int = 1,
     strict: bool = False,
     workers: Workers = LOCAL,
-) -> pd.DataFrame:
-    """For files, folders and videos. `kinds` are measures, types, patterns and edges."""
-    frames = stream_features(images, kinds, delay, crop, tile, every, workers)
-    return pd.concat(checked(frames, strict=True) if strict else frames, ignore_index=True)
+) -> Result:
+    """Ordinal patterns, network edges and entropies for each frame.
 
+    Args:
+        images: Images, videos, or folders of them.
+        kinds: Any of measures, types, patterns and edges.
+        delay: Spread the 2×2 window over this many pixels.
+        crop: Use only this part: left, top, width and height in pixels.
+        tile: Cut each frame into squares of this many pixels.
+        every: Use every n-th frame of videos and stacks.
+        strict: Fail at the first bad frame.
+        workers: The cores or cluster to use.
 
-def stream_features(
-    images: Any, kinds: Sequence[str], delay: int, crop: Any, tile: int | None, every: int, workers: Workers
-) -> Iterator[pd.DataFrame]:
+    Example:
+        >>> len(lcdesign.texture_features("data/simulated-textures/run1", ["measures"]))
+        20
+    """
     kinds = list(dict.fromkeys(choose(kind, COLUMNS, "kind of feature") for kind in kinds))
     if not kinds or delay < 1 or (tile is not None and tile < LEAST_TILE):
         raise InputError(f"name a kind of feature; `delay` must be at least 1, and `tile` at least {LEAST_TILE}")
     work = partial(_feature_rows, kinds, delay, parse_crop(crop), tile)
-    return map_chunks(work, frame_chunks(frames_of(image_files(images), every)), workers)
+    return Result(map_frames(work, image_files(images), every, workers), rows="frames", strict=strict)
+
+
+def map_frames(work: Callable[[list[Frame]], S], paths: Iterable[Path], every: int, workers: Workers) -> Iterable[S]:
+    return workers.progress(map_chunks(work, frame_chunks(frames_of(paths, every)), workers), "frames", None, len)
 
 
 def network_metrics(weights: np.ndarray) -> list[float]:

@@ -19,6 +19,7 @@ _SCALES = ((0, 1), (0, 2), (0, 4), (0, 8), (0, 16), (1, 1), (1, 2), (2, 1), (2, 
 _PAPER = {"patterns": ordinal.pattern_frequencies, "types": ordinal.type_frequencies, "edges": ordinal.edge_weights}
 
 
+@stored("described image")
 @dataclass(frozen=True)
 class Described:
     rows: np.ndarray

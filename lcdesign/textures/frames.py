@@ -14,6 +14,7 @@ from PIL import Image
 
 from lcdesign.errors import InputError, import_extra
 from lcdesign.files.folders import files_in
+from lcdesign.storage import stored
 
 MAX_PIXELS = 150_000_000
 IMAGES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff")
@@ -22,6 +23,7 @@ _FORMATS = ("JPEG", "PNG", "BMP", "TIFF")
 _CHUNK_BYTES = 16 << 20
 
 
+@stored("frame")
 @dataclass(frozen=True)
 class Frame:
     """Still images are decoded where the work is done; a video's frames come with their pixels."""

@@ -10,6 +10,7 @@ from lcdesign.files.modelfile import Saveable
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Prototypes
+from lcdesign.results import Result
 from lcdesign.storage import stored
 from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.featuriser import Described, TextureFeaturiser
@@ -52,6 +53,19 @@ class TextureModel(Saveable):
     def confusion(self) -> pd.DataFrame:
         """Held-out frames: a row for each true class, a column for each predicted one."""
         return pd.DataFrame(self.card["confusion"] or None, self.labels, self.labels).rename_axis("true")
+
+    def summary(self) -> Result:
+        notes, measure = [], "accuracy" if self.labels else "MAE"
+        for curve, key, what in (("by_k", "k", "nearest neighbours' k"), ("by_size", "share", "share of the tiles")):
+            scores = {
+                point[key]: 1 - point["error"] if self.labels else point["error"] for point in self.card.get(curve, ())
+            }
+            if scores:
+                notes.append(f"Held-out {measure} by {what}: {', '.join(f'{x:g}: {y:.3g}' for x, y in scores.items())}")
+        if not self.card["validation"]:
+            return Result([], self.card["notes"])
+        asides = [self.confusion.rename_axis("true \\ called").reset_index()] if self.labels else []
+        return Result([self.report], notes + self.card["notes"], "images.validation", (self,), asides=asides)
 
     def check(self) -> None:
         if isinstance(self.predictor, Convolutional):

@@ -1,6 +1,5 @@
 """`lcdesign.texture_predict`: a label or number for each frame, and for a run its phase sequence."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -12,12 +11,11 @@ import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
-from lcdesign.files.records import checked
-from lcdesign.parallel import LOCAL, Workers, map_chunks
-from lcdesign.results import Estimate
+from lcdesign.parallel import LOCAL, Workers
+from lcdesign.results import Estimate, Result, verb
 from lcdesign.textures.cnn import Convolutional
-from lcdesign.textures.features import frame_table, measure_frames
-from lcdesign.textures.frames import Frame, frame_chunks, frames_of, image_files, parse_crop
+from lcdesign.textures.features import frame_table, map_frames, measure_frames
+from lcdesign.textures.frames import Frame, image_files, parse_crop
 from lcdesign.textures.model import TextureModel
 from lcdesign.textures.temperatures import Thermometer, split_runs
 
@@ -25,6 +23,7 @@ _SWITCH_COST = 3.0  # in nats: one odd frame does not make a phase
 _LEAST_RUN = 4
 
 
+@verb
 def texture_predict(
     images: Any,
     model: str | Path | TextureModel,
@@ -35,26 +34,24 @@ def texture_predict(
     strict: bool = False,
     workers: Workers = LOCAL,
     **temperatures: Any,
-) -> pd.DataFrame:
-    """`in_domain` is false for an image unlike any in training.
+) -> Result:
+    """A label or number for each frame. `in_domain` is false for an image unlike any in training.
 
-    For a model of phases, `attrs["sequences"]` has each run's phase sequence. `temperatures` are as for
-    `texture_transitions`.
+    For a model of phases, `attrs["sequences"]` has each run's phase sequence.
+
+    Args:
+        images: As for `texture_features`, and so are `crop`, `every`, `strict` and `workers`.
+        model: A model from `texture_train`, or its file.
+        um_per_pixel: The images' scale, if it is not the model's.
+        **temperatures: As for `texture_transitions`.
+
+    Example:
+        >>> model = lcdesign.texture_train("data/simulated-textures/runs.csv", method="knn")
+        >>> lcdesign.texture_predict("data/simulated-textures/run1/46.00C.jpg", model)["label"].tolist()
+        ['Iso']
     """
-    loaded = TextureModel.load(model)
-    frames = stream_predictions(images, loaded, um_per_pixel, crop, every, workers)
-    table = pd.concat(checked(frames, strict=True) if strict else frames, ignore_index=True)
     thermometer = Thermometer(temperatures.pop("temperatures", None), **temperatures)
-    sequences = phase_sequences(table, loaded, thermometer)
-    table = table.drop(columns=["in_stack", "seconds"])
-    table.attrs = {"sequences": sequences}
-    return table
-
-
-def stream_predictions(
-    images: Any, model: TextureModel, um_per_pixel: float | None, crop: Any, every: int, workers: Workers
-) -> Iterator[pd.DataFrame]:
-    """The last columns, `in_stack` and `seconds`, are for `phase_sequences`."""
+    model = TextureModel.load(model)
     if um_per_pixel is not None and not (um_per_pixel > 0 and model.featuriser.um_per_pixel):
         raise InputError("`um_per_pixel` needs a value above zero, and a model that was trained with one")
     if crop:
@@ -62,12 +59,19 @@ def stream_predictions(
     if isinstance(model.predictor, Convolutional):  # one process, since each would load torch and claim the GPU
         workers = replace(workers, jobs=1)
         model.predictor.predict_tiles(np.zeros((1, model.predictor.channels, 64, 64), dtype=np.uint8))
-    return map_chunks(
-        partial(_predicted_rows, model, um_per_pixel), frame_chunks(frames_of(image_files(images), every)), workers
-    )
+    work = partial(_predicted_rows, model, um_per_pixel)
+    table = pd.concat(map_frames(work, image_files(images), every, workers), ignore_index=True)
+    sequences = phase_sequences(table, model, thermometer)
+    notes = [f"{run}: {sequence}" for run, sequence in sequences.items()]
+    if (scale := model.featuriser.um_per_pixel) and not um_per_pixel:
+        notes.append(f"Taken to be at the model's {scale} µm per pixel; if not, give `um_per_pixel`.")
+    table = table.drop(columns=["in_stack", "seconds"])
+    return Result([table], notes, attrs={"sequences": sequences}, rows="frames", strict=strict)
 
 
 def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: list[Frame]) -> pd.DataFrame:
+    """The last columns, `in_stack` and `seconds`, are for `phase_sequences`."""
+
     def measure(frame: Frame) -> np.ndarray:
         values, novelty = model.estimate(model.featuriser.describe(frame.pixels(), um_per_pixel))
         return np.r_[values.mean(axis=0), np.median(novelty)]
@@ -93,10 +97,10 @@ def phase_sequences(table: pd.DataFrame, model: TextureModel, thermometer: Therm
     """Written from hot to cold, unless the run is known to be a heating one. Names without temperatures give none."""
     if not model.labels or (thermometer.reads_names and not model.card["labels_are_phases"]):
         return {}
-    known = zip(table["file"], table["frame"], table["in_stack"], table["seconds"], table["status"] == "error")
+    known = zip(table["file"], table["frame"], table["in_stack"], table["seconds"], table["status"], table["reason"])
     frames = [
-        Frame(Path(file), index, in_stack, seconds, fault="bad" * is_bad)
-        for file, index, in_stack, seconds, is_bad in known
+        Frame(Path(file), index, in_stack, seconds, fault=reason if status == "error" else "")
+        for file, index, in_stack, seconds, status, reason in known
     ]
     try:
         temperatures, times = thermometer.read(frames)

@@ -10,6 +10,7 @@ import numpy as np
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.tables import find_column, read_table, require_column
+from lcdesign.quantities import FILE, TEMPERATURE
 from lcdesign.textures.frames import Frame
 
 # A number that stands alone, or after T. Digits inside a word (8CB, E7, video1) are part of a name.
@@ -75,7 +76,7 @@ class Thermometer:
             except InputError as error:
                 problems.append(str(error))
         if problems:
-            more = f" (and {len(problems) - 1} more)" * (len(problems) > 1)
+            more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
             raise InputError(
                 f"{problems[0]}{more}; name files like 33.4C.png, or use `temperatures`, or `start` and `rate`"
             )
@@ -104,17 +105,10 @@ class Thermometer:
 
 def _from_table(source: Any, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray]:
     table = read_table(source)
-    named = [column for column in table.columns if re.match(r"temp|t\b|t_", column, re.IGNORECASE)]
-    column = (
-        named[0]
-        if len(named) == 1
-        else require_column(table.columns, "temperature")
-        if table.has_header
-        else table.columns[-1]
-    )
+    column = require_column(table.columns, TEMPERATURE) if table.has_header else table.columns[-1]
     table.matrix([column])
-    values = table.celsius(column)
-    files = find_column(table.columns, "file", "filename", "image", "path", "name")
+    values = table.converted(column)
+    files = find_column(table.columns, FILE)
     files = files or next(
         (name for name in table.columns if name not in table.numeric_columns() and not table.has_header), None
     )

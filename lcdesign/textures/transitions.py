@@ -1,8 +1,10 @@
 """`lcdesign.texture_transitions`: transition temperatures from the frames of heating and cooling runs."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,24 +13,17 @@ import pandas as pd
 from lcdesign import ordinal
 from lcdesign.errors import InputError, choose
 from lcdesign.ordinal.catalogue import PATTERN_SHAPES
-from lcdesign.parallel import LOCAL, Watch, Workers, map_chunks, unwatched
+from lcdesign.parallel import LOCAL, Workers
+from lcdesign.results import Result, verb
 from lcdesign.textures.changes import LEAST_FRAMES, Change, find_changes
-from lcdesign.textures.features import measure_frames, network_metrics
-from lcdesign.textures.frames import Frame, cropped, frame_chunks, frames_of, image_files, parse_crop
+from lcdesign.textures.features import map_frames, measure_frames, network_metrics
+from lcdesign.textures.frames import Frame, cropped, image_files, parse_crop
 from lcdesign.textures.temperatures import Run, Thermometer, split_runs
 
 _COLUMNS = (
-    "run",
-    "direction",
-    "temperature",
-    "uncertainty",
-    "width",
-    "sharpness",
-    "strength",
-    "vote_temperature",
-    "before",
-    "after",
-)
+    "run", "direction", "temperature", "uncertainty", "width", "sharpness", "strength", "vote_temperature",
+    "before", "after",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,8 @@ class Analysis:
             return round(abs(self.temperature_at(high) - self.temperature_at(low)), 4)
 
         def name(index: int) -> str:
-            return self.frames[index].path.name + f"#{self.frames[index].index}" * self.frames[index].in_stack
+            frame = self.frames[index]
+            return f"{frame.path.name}#{frame.index}" if frame.in_stack else frame.path.name
 
         way, vote = -1 if self.run.direction == "cooling" else 1, self.temperature_at(paper_vote(self.metrics).position)
         return [
@@ -66,31 +62,30 @@ class Analysis:
         ]
 
 
+@verb
 def texture_transitions(
-    images: Any,
-    *,
-    temperatures: Any = None,
-    start: float | None = None,
-    rate: float | None = None,
-    rate_per_minute: float | None = None,
-    interval: float | None = None,
-    method: str = "all",
-    crop: Any = None,
-    every: int = 1,
-    workers: Workers = LOCAL,
-) -> pd.DataFrame:
-    """A row for each transition. Temperatures come from file names, a table, or `start` and a rate in °C per frame.
+    images: Any, *, method: str = "all", crop: Any = None, every: int = 1, workers: Workers = LOCAL, **temperatures: Any
+) -> Result:
+    """A row for each transition in heating and cooling runs.
 
-    `method="vote"` is the paper's: always exactly one transition in each run.
+    Args:
+        images: As for `texture_features`, and so are `crop`, `every` and `workers`.
+        method: "all", or "vote" for the paper's, which gives exactly one transition in each run.
+        **temperatures: By default they come from file names. Give `temperatures`, a table; or `start` with `rate`
+            (°C per frame) or `rate_per_minute`, and for still images the `interval` in seconds.
+
+    Example:
+        >>> lcdesign.texture_transitions("data/simulated-textures/run1")["temperature"].round(1).tolist()
+        [33.5, 40.5]
     """
-    thermometer = Thermometer(temperatures, start, rate, rate_per_minute, interval)
-    return transition_table(*analyse_runs(images, thermometer, method, crop, every, workers))
-
-
-def transition_table(analyses: list[Analysis], notes: list[str]) -> pd.DataFrame:
+    thermometer = Thermometer(temperatures.pop("temperatures", None), **temperatures)
+    method, paths = choose(method, ("all", "vote"), "method"), image_files(images)
+    thermometer.check_names(paths)
+    chunks = map_frames(partial(measure_frames, partial(_measure, parse_crop(crop))), paths, every, workers)
+    frames, measured = zip(*chain.from_iterable(chunks))
+    analyses, notes = _analyses(frames, measured, thermometer, method)
     table = pd.DataFrame([row for analysis in analyses for row in analysis.rows()], columns=_COLUMNS)
-    table.attrs = {"notes": notes}
-    return table
+    return Result([table], notes, "images.transitions", (analyses,))
 
 
 def paper_vote(metrics: np.ndarray) -> Change:
@@ -113,22 +108,10 @@ def _measure(crop: list[int], frame: Frame) -> tuple[list[float], np.ndarray]:
     return metrics, np.r_[metrics[0], metrics[1] / 4, np.sqrt(np.concatenate(shares))]
 
 
-def analyse_runs(
-    images: Any,
-    thermometer: Thermometer,
-    method: str,
-    crop: Any,
-    every: int,
-    workers: Workers,
-    watch: Watch = unwatched,
+def _analyses(
+    frames: Sequence[Frame], measured: Sequence[Any], thermometer: Thermometer, method: str
 ) -> tuple[list[Analysis], list[str]]:
     """Also returns remarks: frames that could not be read, and runs without a transition."""
-    method, paths = choose(method, ("all", "vote"), "method"), image_files(images)
-    thermometer.check_names(paths)
-    chunks = map_chunks(
-        partial(measure_frames, partial(_measure, parse_crop(crop))), frame_chunks(frames_of(paths, every)), workers
-    )
-    frames, measured = zip(*(pair for chunk in watch(chunks, None) for pair in chunk))
     notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
     temperatures, times = thermometer.read(frames)
     analyses = []

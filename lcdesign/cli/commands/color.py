@@ -1,18 +1,16 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from lcdesign.cli import options
-from lcdesign.cli.output import Destination, watched
+import lcdesign
+from lcdesign.cli import options, views
 from lcdesign.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 EXAMPLE = options.example("color 20:25:55", "color --target green --grams 5")
 SETTINGS = options.NEGATIVE_ARGUMENTS
 
 
+@options.command
 def run(
     blends: options.Blends = None,
     target: Annotated[str | None, typer.Option(help="Find recipes for this wavelength in nm, or colour name.")] = None,
@@ -25,38 +23,19 @@ def run(
     bounds: options.Bounds = None,
     grams: options.Grams = None,
     top: options.Top = None,
-    output: options.Output = None,
-    format: options.Format = None,
     strict: options.Strict = False,
+    *,
+    to: options.ToTable,
 ) -> None:
     """The colour of a cholesteric blend (COC:CC:CP by mass), or recipes for a colour."""
-    destination = Destination(output, format, [*(blends or ()), *model.split(",")])
+    seen = {"angle": angle, "at": at, "refractive_index": refractive_index}
     if target is None:
-        from lcdesign.formulation.prediction import color
-
         if bounds or grams is not None or top is not None:
             raise InputError("--bounds, --grams and --top go with --target")
-        table = color(options.blend_source(blends), model, angle=angle, at=at, refractive_index=refractive_index)
-        destination.send(watched([table], "blends", strict), without_repeats)
-        return
-    from lcdesign.formulation.recipes import color_target
-
+        return to.show(lcdesign.color.result(options.blend_source(blends), model, **seen, strict=strict), views.blends)
     if blends:
         raise InputError("give either blends or --target, not both")
-    recipes = color_target(
-        target,
-        model,
-        bounds=bounds,
-        grams=grams,
-        top=3 if top is None else top,
-        angle=angle,
-        at=at,
-        refractive_index=refractive_index,
+    result = lcdesign.color_target.result(
+        target, model, bounds=bounds, grams=grams, top=3 if top is None else top, **seen
     )
-    note = "weighing_shift_nm is how far the peak moves if each component is off by 0.2% of the batch."
-    destination.send(recipes, lambda table: table.drop(columns=["blend", "in_domain"]), notes=[note])
-
-
-def without_repeats(table: "pd.DataFrame") -> "pd.DataFrame":
-    """The terminal shows the blend as it was used, not also as it was typed."""
-    return table.loc[:, [name != "blend" and not str(name).startswith("input_") for name in table.columns]]
+    to.show(result, lambda table: table.drop(columns=["blend", "in_domain"]))

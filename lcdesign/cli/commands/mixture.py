@@ -3,9 +3,11 @@ from typing import Annotated
 
 import typer
 
-from lcdesign.cli import options
-from lcdesign.cli.commands.color import without_repeats
-from lcdesign.cli.output import PICTURES, TABLES, Destination, drawn_by, say, watched
+import lcdesign
+from lcdesign.cli import options, views
+from lcdesign.cli.output import Destination, extension
+from lcdesign.errors import InputError
+from lcdesign.reports import PICTURES, TABLES
 
 app = typer.Typer(
     help="Mixture models on your own data: fit, predict, map, plan; spectra; eutectics.",
@@ -14,7 +16,20 @@ app = typer.Typer(
 Model = Annotated[str, typer.Option(help="A saved model, or a shipped one such as default, cubic or tree.")]
 
 
+def _model_or_table(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Save the model here; or, by extension, its table or report.")
+    ] = None,
+    report: options.Report = None,
+    format: options.Format = None,
+) -> Destination:
+    if output and extension(output) in (*TABLES, *PICTURES):
+        return Destination((), output, format, report)
+    return Destination((), None, format, report, output)
+
+
 @app.command(epilog=options.example("mixture fit data/simulated-blends.csv --response wavelength_nm -o blends.lcd"))
+@options.command
 def fit(
     file: Annotated[Path, typer.Argument(help="A table with a column for each component, and the response.")],
     response: Annotated[
@@ -30,94 +45,57 @@ def fit(
     ] = False,
     components: options.Components = None,
     odd_rows: Annotated[str, typer.Option(help="For rows with an odd total: error, drop or normalise.")] = "error",
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Save the model here; or, by extension, its table or report.")
-    ] = None,
-    report: options.Report = None,
-    format: options.Format = None,
     seed: options.Seed = 0,
+    *,
+    to: Annotated[Destination, _model_or_table],
 ) -> None:
     """Compare mixture models with whole blends left out, and keep the simplest that is as good as the best."""
-    import pandas as pd
-
-    from lcdesign.cli.terminal import print_table
-    from lcdesign.formulation.fitting.fit import mixture_fit, model_rules
-
-    is_model = output is not None and output.suffix.lower().lstrip(".") not in (*TABLES, *PICTURES)
-    destination = Destination(None if is_model else output, format, [file], (*TABLES, *PICTURES))
-    page = report and Destination(report, None, [file], PICTURES)
-    fitted = mixture_fit(
-        file,
-        response,
-        model,
-        output if is_model else None,
-        components=options.comma_list(components),
-        process=process,
-        transform=transform,
-        eliminate=eliminate,
-        odd_rows=odd_rows,
-        seed=seed,
+    layout = {"components": options.comma_list(components), "process": process, "odd_rows": odd_rows}
+    fitted = lcdesign.mixture_fit(
+        file, response, model, to.model, transform=transform, eliminate=eliminate, seed=seed, **layout
     )
-    beside = destination.kind != "table"  # then standard output holds the records alone
-    summary = {name: fitted.fit.statistics[name] for name in ("r_squared", "rmse") if name in fitted.fit.statistics}
-    rules = pd.DataFrame({"rule": model_rules(fitted)})
-    main = fitted.coefficients if summary else rules if len(rules) else fitted.report
-    for table in (fitted.report if summary or len(rules) else None, fitted.anova if summary else None):
-        if table is not None:
-            print_table([table.dropna(axis=1, how="all")], to_stderr=beside, gap=True)
-    draw = drawn_by("blends.fit", fitted)
-    scale = "" if fitted.fit.transform == "none" else f", on the {fitted.fit.transform} scale"
-    figures = f": R² {summary['r_squared']:.5f}, RMSE {summary['rmse']:.3g}{scale}" if summary else ""
-    records = main.assign(model=fitted.chosen, **summary) if beside and summary else main
-    destination.send(records, draw=draw, notes=[f"Kept {fitted.chosen}{figures}.", *fitted.card["notes"]])
-    if page:
-        page.send([], draw=draw)
-    say(*([f"Wrote {output}"] if is_model else []))
+    to.show(
+        fitted.summary(), lambda table: table.drop(columns=["model", "r_squared", "rmse"]) if "term" in table else table
+    )
 
 
 @app.command(
     context_settings=options.NEGATIVE_ARGUMENTS, epilog=options.example("mixture predict 20:25:55 --model cubic")
 )
+@options.command
 def predict(
     blends: options.Blends = None,
     model: Model = "default",
     at: options.At = None,
-    output: options.Output = None,
-    format: options.Format = None,
     strict: options.Strict = False,
+    *,
+    to: options.ToTable,
 ) -> None:
     """A saved model's response for blends, with a 90% interval."""
-    from lcdesign.formulation.prediction import mixture_predict
-
-    destination = Destination(output, format, [*(blends or ()), model])
-    table = mixture_predict(options.blend_source(blends), model, at=at)
-    destination.send(watched([table], "blends", strict), without_repeats)
+    to.show(lcdesign.mixture_predict.result(options.blend_source(blends), model, at=at, strict=strict), views.blends)
 
 
 @app.command("map", epilog=options.example("mixture map -o colours.html"))
+@options.command
 def map_(
     model: Model = "default",
     classes: Annotated[bool, typer.Option("--classes", help="Show the seven colour classes, not true colour.")] = False,
     fix: Annotated[str | None, typer.Option(help="Hold other components at a percentage: D=10,E=5.")] = None,
     at: options.At = None,
     angle: options.Angle = 0.0,
-    output: options.Output = None,
-    format: options.Format = None,
+    *,
+    to: options.ToPicture,
 ) -> None:
     """A ternary map at 1% steps, as png, svg or html, or as a table."""
-    from lcdesign.errors import InputError
-    from lcdesign.formulation.ternary import ternary_map
-
-    if not output and not format:
+    if not to.path and not to.format:
         raise InputError("name a file for the map, such as -o map.html or -o map.png")
-    destination = Destination(output, format, [model], (*TABLES, *PICTURES))
-    ternary = ternary_map(model, fix, at, angle)
-    destination.send(ternary.table, draw=drawn_by("blends.ternary_map", ternary, classes))
+    to.show(lcdesign.mixture_map.result(model, fix=fix, at=at, angle=angle, classes=classes))
 
 
 @app.command(
     epilog=options.example("mixture plan COC CC CP --bounds CC=5-40 --runs 12", "mixture plan --model default")
 )
+@options.command
 def plan(
     names: Annotated[list[str] | None, typer.Argument(help="The components' names.")] = None,
     components: options.Components = None,
@@ -132,61 +110,46 @@ def plan(
         str | None, typer.Option(help="A saved or shipped model: give the next blends to measure.")
     ] = None,
     grams: options.Grams = None,
-    output: options.Output = None,
-    format: options.Format = None,
     seed: options.Seed = 0,
+    *,
+    to: options.ToTable,
 ) -> None:
     """Which blends to measure, in percent."""
-    from lcdesign.formulation.plans import mixture_plan
-
-    destination = Destination(output, format, [model])
     listed = options.comma_list(",".join([*(names or ()), components or ""]))
     named = int(listed[0]) if len(listed) == 1 and listed[0].isdecimal() else listed
-    destination.send(
-        mixture_plan(
-            named, design, order=order, degree=degree, runs=runs, bounds=bounds, model=model, grams=grams, seed=seed
-        )
-    )
+    size = {"order": order, "degree": degree, "runs": runs}
+    to.show(lcdesign.mixture_plan.result(named, design, **size, bounds=bounds, model=model, grams=grams, seed=seed))
 
 
 @app.command(epilog=options.example("mixture peaks data/simulated-spectra.csv --components A,B,C"))
+@options.command
 def peaks(
     spectra: Annotated[list[Path], typer.Argument(help="Tables or Ocean Optics exports, or folders of them.")],
     components: options.Components = None,
     blends: Annotated[Path | None, typer.Option(help="A table of each sample's composition, to join on.")] = None,
     low_nm: Annotated[float, typer.Option(help="Ignore shorter wavelengths.")] = 0.0,
     high_nm: Annotated[float, typer.Option(help="Ignore longer wavelengths.")] = float("inf"),
-    output: options.Output = None,
-    format: options.Format = None,
     strict: options.Strict = False,
+    *,
+    to: options.ToTable,
 ) -> None:
     """Peak position and width from reflectance spectra.
 
     With --components, each sample's blend is read from its name, such as 20-25-55.txt.
     """
-    from lcdesign.formulation.spectra import mixture_peaks, spectrum_files
-
-    destination = Destination(output, format, [*spectrum_files(spectra), blends])
-    table = mixture_peaks(
-        spectra, components=options.comma_list(components), blends=blends, low_nm=low_nm, high_nm=high_nm
-    )
-    destination.send(watched([table], "spectra", strict))
+    names, within = options.comma_list(components), {"low_nm": low_nm, "high_nm": high_nm}
+    to.show(lcdesign.mixture_peaks.result(spectra, components=names, blends=blends, **within, strict=strict))
 
 
 @app.command(epilog=options.example("mixture eutectic data/invented-components.csv --grams 5 --report diagram.png"))
+@options.command
 def eutectic(
     file: Annotated[
         Path, typer.Argument(help="Columns: name, melting_c, enthalpy_kj_mol, clearing_c; molar_mass or smiles.")
     ],
     grams: options.Grams = None,
-    output: options.Output = None,
-    report: options.Report = None,
-    format: options.Format = None,
+    *,
+    to: options.ToPicture,
 ) -> None:
     """The ideal eutectic's composition, melting point and clearing point, with a phase diagram."""
-    from lcdesign.formulation.eutectic import eutectic_table, read_components
-
-    destinations = Destination.with_report(output, format, [file], report)
-    components = read_components(file)
-    for destination in destinations:
-        destination.send(eutectic_table(components, grams), draw=drawn_by("blends.phase_diagram", components))
+    to.show(lcdesign.mixture_eutectic.result(file, grams=grams))

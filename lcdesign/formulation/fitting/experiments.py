@@ -8,12 +8,12 @@ import numpy as np
 
 from lcdesign.errors import InputError, choose, refuse_rows
 from lcdesign.files.numbers import is_missing
-from lcdesign.files.tables import Table, find_column, name_key, read_table, require_column, without_unit
+from lcdesign.files.tables import Table, find_column, read_table, require_column, without_unit
 from lcdesign.formulation.blends import MAX_COMPONENTS, find_components, normalised
+from lcdesign.quantities import RESPONSE, WAVELENGTH, name_key
 
 MAX_ROWS = 5000
 _NO_PEAK = ("nopeak", "colourless", "colorless", "outofrange", "nocolour", "nocolor")
-_RESPONSE_NAMES = ("wavelength_nm", "wavelength", "peak", "response", "y")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Experiments:
 
 
 def read_experiments(
-    data: Any, response: str | None, components: Sequence[str], process: str | None, odd_rows: str
+    data: Any, response: str | None, components: Sequence[str] = (), process: str | None = None, odd_rows: str = "error"
 ) -> Experiments:
     odd_rows = choose(odd_rows, ("error", "drop", "normalise"), "way to treat odd rows")
     table = read_table(data)
@@ -47,8 +47,8 @@ def read_experiments(
     if status := find_column(table.columns, "status"):  # spectra that could not be read are no measurements
         table = table.where([cell != "error" for cell in table.text(status)])
     numeric = table.numeric_columns()
-    found = require_column(table.columns, response) if response else find_column(table.columns, *_RESPONSE_NAMES)
-    found = found or table.columns[-1]
+    found = require_column(table.columns, response) if response else find_column(table.columns, WAVELENGTH)
+    found = found or find_column(table.columns, RESPONSE) or table.columns[-1]
     process = process and require_column(table.columns, process)
     spare = [column for column in numeric if column not in (found, process)]
     columns = [require_column(table.columns, name) for name in components] or find_components(table, spare)

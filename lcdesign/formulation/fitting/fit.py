@@ -1,6 +1,5 @@
 """`lcdesign.mixture_fit`: try the mixture models with whole blends left out, and keep the simplest good one."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,17 +8,16 @@ import numpy as np
 
 from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
+from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
-from lcdesign.files.tables import name_key
 from lcdesign.formulation import colour
 from lcdesign.formulation.fitting.candidates import FORMS, Candidate, Trial, blend_codes, class_tree
 from lcdesign.formulation.fitting.experiments import Experiments, read_experiments
-from lcdesign.formulation.model import TRANSFORMS, MixtureModel, untransformed
+from lcdesign.formulation.model import TRANSFORMS, MixtureModel
 from lcdesign.formulation.region import Region
 from lcdesign.formulation.scheffe import ORDERS
-from lcdesign.learn.predictors import Projection, Trees
-from lcdesign.learn.rules import Node, rules, tree_nodes
 from lcdesign.parallel import one_thread
+from lcdesign.quantities import name_key
 
 _AS_GOOD = 1.05
 
@@ -30,22 +28,39 @@ def mixture_fit(
     model: str = "auto",
     output: str | Path | None = None,
     *,
-    components: Sequence[str] = (),
-    process: str | None = None,
     transform: str | None = None,
     eliminate: bool = False,
-    odd_rows: str = "error",
     credit: str = "",
     seed: int = 0,
+    **layout: Any,
 ) -> MixtureModel:
-    """Fit a file or DataFrame. The result has `coefficients`, `anova`, and the comparison as `report`."""
+    """Try the mixture models with whole blends left out, and keep the simplest that is as good as the best.
+
+    The result has `coefficients`, `anova`, and the comparison as `report`.
+
+    Args:
+        data: A file or DataFrame with a column for each component.
+        response: The column to model; by default the wavelength, or the last.
+        model: auto, linear, quadratic, special-cubic, cubic, tree, class-tree or network.
+        output: Save the model to this file.
+        transform: Model the none, log or reciprocal response.
+        eliminate: Drop terms with p > 0.05, refitting each time.
+        credit: Whose data these are, for the model's card.
+        seed: For the folds, the trees and the network.
+        **layout: `components` (their columns), `process` (a column such as temperature), and `odd_rows` (error, drop
+            or normalise, for rows with an odd total).
+
+    Example:
+        >>> lcdesign.mixture_fit("data/simulated-blends.csv", model="linear").coefficients["term"].tolist()
+        ['A', 'B', 'C']
+    """
     if output:
         check_output(Path(output), [data])
     form = model.lower().replace("_", "-").replace(" ", "-").replace("full-", "")
     for prefix in TRANSFORMS[1:]:
         form, transform = (form.removeprefix(f"{prefix}-"), prefix) if form.startswith(prefix) else (form, transform)
     form = choose(form, ("auto", *FORMS), "model")
-    everything = read_experiments(data, response, components, process, odd_rows)
+    everything = read_experiments(data, response, **layout)
     known = ~np.isnan(everything.values)
     measured = replace(everything, inputs=everything.inputs[known], values=everything.values[known])
     if measured.process and len(set(measured.inputs[:, -1])) < 2:
@@ -71,7 +86,7 @@ def mixture_fit(
                 if not trials:
                     raise
     card = {
-        "data": Path(data).name if isinstance(data, str | Path) else "a table in memory",
+        "data": description(data),
         "credit": credit,
         "seed": seed,
         "measurements": len(measured.values),
@@ -94,25 +109,6 @@ def mixture_fit(
     if output:
         result.save(output)
     return result
-
-
-def model_tree(model: MixtureModel) -> Node | None:
-    """The kept model as questions about percentages, if it is a tree."""
-    fit = model.fit
-    if not isinstance(fit.predictor, Trees):
-        return None
-    names = [*(f"{name} %" for name in model.components), *filter(None, [model.process])]
-    scale = np.array([100.0] * len(model.components) + [1.0] * bool(model.process))
-
-    def answer(value: np.ndarray) -> str:
-        return fit.labels[value.argmax()] if fit.labels else f"{untransformed(value, fit.transform):.4g}"
-
-    return tree_nodes(fit.predictor, names, answer, Projection(np.arange(len(names)), 0 * scale, scale))
-
-
-def model_rules(model: MixtureModel) -> list[str]:
-    tree = model_tree(model)
-    return rules(tree) if tree else []
 
 
 def looks_like_wavelength(response: str, values: np.ndarray) -> bool:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -13,16 +12,13 @@ import pandas as pd
 from rdkit import Chem
 
 from lcdesign.errors import InputError
-from lcdesign.files.atomic import is_file
-from lcdesign.files.tables import Table, find_column, name_key, require_column, stream_table, unique_names
+from lcdesign.files.tables import Table, find_column, require_column, stream_table, unique_names
 from lcdesign.files.text import bounded_lines, read_lines, suffix
 from lcdesign.molecules.formats.chemdraw import read_cdxml
 from lcdesign.molecules.formats.sdf import read_sdf
 from lcdesign.molecules.standard import Structure, Unreadable, as_smiles, is_smiles
 from lcdesign.parallel import batched
-
-_COLUMN_NAMES = ("smiles", "structure smiles", "canonical smiles", "isomeric smiles", "smiles string", "structure")
-_FILE_NAME = re.compile(r".*\.(smi|smiles|csv|tsv|txt|xlsx?|sdf?|mol|cdx|cdxml|gz|json)", re.IGNORECASE)
+from lcdesign.quantities import STRUCTURE, name_key
 
 Entry = tuple[int, Structure, list[Any]]  # row number, structure, and the user's cells
 
@@ -35,7 +31,7 @@ class Chunk:
 
 
 def read_chunks(source: Any, size: int, column: str | None = None) -> Iterator[Chunk]:
-    """`source` is a SMILES, a molecule, a file, `-`, a DataFrame, a list of files, or an iterable of molecules."""
+    """`source` is one or more structures, one or more Paths, an open stream, or a DataFrame."""
     if isinstance(source, pd.Series):
         source, column = source.to_frame(source.name or "smiles"), str(source.name or "smiles")
     if isinstance(source, pd.DataFrame):
@@ -47,7 +43,7 @@ def read_chunks(source: Any, size: int, column: str | None = None) -> Iterator[C
         numbers, structures, cells = zip(*batch)
         yield Chunk(list(structures), pd.DataFrame(list(cells), columns=columns, dtype=object), list(numbers))
     if not count:
-        raise InputError(f"{'standard input' if source == '-' else source or 'the input'} holds no molecules")
+        raise InputError(f"{source if isinstance(source, Path) else 'the input'} holds no molecules")
 
 
 def read_all(source: Any, limit: int, column: str | None = None) -> tuple[list[Structure], Table]:
@@ -59,19 +55,12 @@ def read_all(source: Any, limit: int, column: str | None = None) -> tuple[list[S
     return chunk.structures, Table(text.columns, text.rows, chunk.row_numbers)
 
 
-def names_file(source: Any) -> bool:
-    if isinstance(source, str):
-        return bool(_FILE_NAME.fullmatch(source)) or (is_file(source) and not is_smiles(source))
-    return isinstance(source, Path)
-
-
 def _open(source: Any, column: str | None) -> tuple[list[str], Iterable[Entry]]:
-    if isinstance(source, str) and source == "-":
-        stream = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace")
-        return _smi_entries(bounded_lines(stream, "standard input"))
-    if isinstance(source, list | tuple) and source and all(map(names_file, source)):
+    if isinstance(source, io.TextIOBase):
+        return _smi_entries(bounded_lines(source, "standard input"))
+    if isinstance(source, list) and source and isinstance(source[0], Path):
         return _several_files(source, column)
-    if not names_file(source):
+    if not isinstance(source, Path):
         items = [source] if isinstance(source, str | Chem.Mol) else source
         return ["smiles"], ((n, item, [_shown(item)]) for n, item in enumerate(items, 1))
     path = Path(source)
@@ -123,7 +112,7 @@ def _structure_column(columns: list[str], sample: list[list[Any]], wanted: str |
     if wanted:
         return require_column(columns, wanted)
     hits = {name: sum(_is_molecule(row[index]) for row in sample[:50]) for index, name in enumerate(columns)}
-    named = find_column(columns, *_COLUMN_NAMES)
+    named = find_column(columns, STRUCTURE)
     if named and (hits[named] or not any(hits.values())):
         return named
     likely = [name for name in columns if hits[name] and 2 * hits[name] >= max(hits.values())]
@@ -161,7 +150,7 @@ def _smi_entries(lines: Iterable[str]) -> tuple[list[str], Iterator[Entry]]:
     head = list(islice(rows, 1))
     first, rest = head[0][2] if head else ("", "")
     if "smiles" in name_key(first + rest) and not _is_molecule(first):
-        if name_key(first) not in map(name_key, _COLUMN_NAMES):
+        if STRUCTURE.rank(first) is None:
             raise InputError("this is a table, not a SMILES on each line; give it as a csv or tsv file")
         head = []
     return ["smiles", "name"], chain(head, rows)

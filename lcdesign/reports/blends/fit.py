@@ -4,8 +4,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from lcdesign.formulation.fitting.fit import model_rules, model_tree
 from lcdesign.formulation.model import MixtureModel
+from lcdesign.learn.rules import rules
 from lcdesign.reports import look
 from lcdesign.reports.pages import Section, write_report
 from lcdesign.reports.tree_drawing import draw_tree
@@ -13,8 +13,8 @@ from lcdesign.reports.tree_drawing import draw_tree
 
 def write(_: object, path: Path, model: MixtureModel) -> None:
     sections = []
-    if tree := model_tree(model):
-        sections.append(Section(f"The {model.chosen} model", figure=draw_tree(tree), code=model_rules(model)))
+    if tree := model.tree():
+        sections.append(Section(f"The {model.chosen} model", figure=draw_tree(tree), code=rules(tree)))
     sections.append(Section("With whole blends left out", model.card["notes"], _comparison(model), model.report))
     if len(model.coefficients):
         fit = f"R² {model.fit.statistics['r_squared']:.5f}, RMSE {model.fit.statistics['rmse']:.3g}"

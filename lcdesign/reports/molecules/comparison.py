@@ -28,7 +28,7 @@ def write(_: object, path: Path, comparison: Comparison) -> None:
     sections = [Section("Ranking", caution, _ranking(comparison.table), comparison.table), _misses(comparison)]
 
     def names(model: Projected) -> list[str]:
-        return [comparison.names[column] for column in model.projection.columns]
+        return [comparison.rows.features.names[column] for column in model.projection.columns]
 
     if tree := fitted.get("2D-DT"):
         root = rules.tree_nodes(
@@ -49,7 +49,7 @@ def write(_: object, path: Path, comparison: Comparison) -> None:
     ):
         sections.append(Section(f"The Kohonen map of {name}", figure=_kohonen(fitted[name], matrix, comparison.rows.y)))
     selections = {name: fitted[f"{name} selection"] for name in SETS if f"{name} selection" in fitted}
-    if spectra := {name: s.selector.eigenvalues_ for name, s in selections.items() if name.endswith("PCA")}:
+    if spectra := {name: s.eigenvalues for name, s in selections.items() if name.endswith("PCA")}:
         sections.append(Section("Principal components", figure=_scree(spectra)))
     for name, selection in selections.items():
         if name not in spectra:
@@ -134,7 +134,7 @@ def _descriptors(name: str, projection: Projection, comparison: Comparison) -> S
     values = projection.apply(comparison.rows.features.dense)
     correlation = np.corrcoef(values.T, comparison.rows.y)
     between = np.abs(correlation[:-1, :-1]) - np.eye(values.shape[1])
-    names = [comparison.names[column] for column in projection.columns]
+    names = [comparison.rows.features.names[column] for column in projection.columns]
     table = pd.DataFrame(
         {
             "descriptor": names,

@@ -14,10 +14,10 @@ from matplotlib.ticker import MaxNLocator
 from lcdesign.errors import InputError
 from lcdesign.files.records import with_intervals
 from lcdesign.phases.sequences import CRYSTAL
+from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.reports import look
 from lcdesign.reports.molecules.structures import drawing, marked_atoms
 from lcdesign.reports.pages import Section, write_report
-from lcdesign.screening.model import CLEARING, MELTING
 from lcdesign.screening.series.series import Series
 
 _MOST_IN_A_PICTURE = 12
@@ -59,7 +59,9 @@ def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Fig
             else:
                 left, right = (panel.add_subplot(place) for place in grid[1].subgridspec(1, 2, width_ratios=[2, 3]))
                 _chance(left, table, names)
-                _temperatures(right, report, [name for name in (MELTING, CLEARING) if name in numbers] or numbers[:2])
+                _temperatures(
+                    right, report, [name for name in (MELTING.name, CLEARING.name) if name in numbers] or numbers[:2]
+                )
             if with_statements:
                 axes = panel.add_subplot(grid[2])
                 axes.text(
@@ -96,8 +98,8 @@ def _chance(axes: Any, table: pd.DataFrame, names: list[str]) -> None:
 def _temperatures(axes: Any, report: Series, names: list[str]) -> None:
     table = report.table
     n = table["n"]
-    if names == [MELTING, CLEARING]:
-        melting, clearing = table[MELTING], table[CLEARING]
+    if names == [MELTING.name, CLEARING.name]:
+        melting, clearing = table[MELTING.name], table[CLEARING.name]
         axes.fill_between(
             n,
             melting,
@@ -119,7 +121,7 @@ def _temperatures(axes: Any, report: Series, names: list[str]) -> None:
     _phase_bars(axes, report)
     axes.set(
         xlabel="n",
-        ylabel="temperature, °C" if CLEARING in names else "",
+        ylabel="temperature, °C" if CLEARING.name in names else "",
         title="If it is a mesogen, with 90% intervals",
     )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -172,7 +174,7 @@ def _heat_map(axes: Any, table: pd.DataFrame, name: str) -> None:
 
 
 def _overlay(reports: Sequence[Series], numbers: Sequence[int]) -> Figure:
-    names = [name for name in ("p_lc", MELTING, CLEARING) if name in reports[0].table]
+    names = [name for name in ("p_lc", MELTING.name, CLEARING.name) if name in reports[0].table]
     with look.figure(10, 3.3) as figure:
         for axes, name in zip(figure.subplots(1, len(names) or 1, squeeze=False).flat, names):
             for number, report, marker in zip(numbers, reports, look.MARKERS):

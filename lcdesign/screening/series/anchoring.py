@@ -1,20 +1,20 @@
 """Learn from the first members made: condition a series' predictions on the user's own measurements."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError, refuse_rows
-from lcdesign.files.tables import Table, find_column, read_table
+from lcdesign.files.tables import find_column, read_table
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.kernels import CautiousProcess
-from lcdesign.molecules.formats.reading import names_file
-from lcdesign.molecules.standard import Molecule
+from lcdesign.measurements.lab_sheet import Columns, LabSheet
 from lcdesign.phases.sequences import PhaseSequence
-from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel
-from lcdesign.screening.training import labels
+from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS
+from lcdesign.screening.model import MoleculeModel
 
 _SHARED_ERROR = 0.85  # between homologues, for models that do not say
 _LEAST_HALF_WIDTH_C = 0.5
@@ -24,40 +24,28 @@ _LEAST_HALF_WIDTH_C = 0.5
 class Measured:
     """The user's rows. They name a structure, or failing that a chain length `n`."""
 
-    table: Table
-    molecules: list[Molecule | None]
-    values: pd.DataFrame  # lc, melting_c and clearing_c
+    sheet: LabSheet
+    values: Columns
     sequences: list[PhaseSequence | None]
 
 
-def read_measured(source: Any, column: str | None = None, must_measure: bool = True) -> Measured:
-    problems: list[str] = []
+def read_measured(source: Any, model: MoleculeModel, column: str | None, must_measure: bool = True) -> Measured:
     try:
-        molecules, table = labels.read_molecules(source, column, problems)
+        sheet = LabSheet.read(source, column)
     except InputError:
-        is_table = must_measure and (names_file(source) or isinstance(source, pd.DataFrame))
-        if not is_table or not find_column((table := read_table(source)).columns, "n"):
+        is_table = must_measure and isinstance(source, Path | pd.DataFrame)
+        if not is_table or not (n := find_column((table := read_table(source)).columns, "n")):
             raise
-        molecules, problems = [None] * len(table.rows), table.non_numbers(find_column(table.columns, "n") or "")
-    values = pd.DataFrame(np.nan, index=range(len(table.rows)), columns=["lc", MELTING, CLEARING])
-    sequences: list[PhaseSequence | None] = [None] * len(table.rows)
-    for name in table.columns:
-        if labels.column_kind(table, name) == "sequence":
-            sequences = labels.read_sequences(table, name, problems)
-            stated = [(s.lc, s.melting_c, s.clearing_c) if s else (np.nan,) * 3 for s in sequences]
-            values = values.fillna(pd.DataFrame(stated, columns=values.columns, dtype=float))
-        elif target := labels.database_target(name, is_class=False):
-            problems += table.non_numbers(name, allow_missing=True)
-            values[target] = values[target].fillna(pd.Series(table.celsius(name)))
-        elif labels.database_target(name, is_class=True) and labels.column_kind(table, name) == "class":
-            values["lc"] = values["lc"].fillna(
-                pd.Series([labels.class_label(cell) for cell in table.text(name)], dtype=float)
-            )
-    refuse_rows(problems)
-    if must_measure and values.isna().all(axis=None):
+        sheet = LabSheet(table, [None] * len(table.row_numbers), table.non_numbers(n))
+    values, sequences = sheet.everything(measurable(model))
+    refuse_rows(sheet.problems)
+    if must_measure and np.isnan(list(values.values())).all():
         raise InputError("the measurements need a column melting_c, clearing_c or lc, or one of phase sequences")
-    values["lc"] = values["lc"].clip(0).mask(values["lc"].isna() & values[CLEARING].notna(), 1.0)
-    return Measured(table, molecules, values, sequences)
+    return Measured(sheet, values, sequences)
+
+
+def measurable(model: MoleculeModel) -> list[str]:
+    return [name for name in OF_COMPOUNDS if name in (LC.name, MELTING.name, CLEARING.name, *model.numbers)]
 
 
 def with_relatives(model: MoleculeModel, features: Features, lc: np.ndarray) -> MoleculeModel:

@@ -1,5 +1,6 @@
 """`lcdesign.series`: predictions along homologous series."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,15 +12,16 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
+from lcdesign.files.inputs import settled
 from lcdesign.files.tables import find_column
-from lcdesign.molecules.formats.reading import names_file
+from lcdesign.measurements.merging import merge
 from lcdesign.molecules.homologues import find_chains, series_key
-from lcdesign.molecules.standard import Molecule, Unreadable, require_molecule, standardise
+from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise
 from lcdesign.molecules.templates import WORKING, Template, parse_range
 from lcdesign.phases.sequences import PhaseSequence
-from lcdesign.results import Estimate
-from lcdesign.screening.model import CLEARING, MELTING, MoleculeModel
-from lcdesign.screening.neighbours import measurements
+from lcdesign.results import Estimate, Result, verb
+from lcdesign.screening.model import MoleculeModel
+from lcdesign.screening.neighbours import measured_columns, measurements
 from lcdesign.screening.series import anchoring, trends
 from lcdesign.screening.series.anchoring import Measured
 
@@ -35,6 +37,7 @@ class Series:
     sequences: dict[int, PhaseSequence] = field(default_factory=dict)  # the user's, by row
 
 
+@verb
 def series(
     molecules: Any,
     n: Any = "1-18",
@@ -44,34 +47,33 @@ def series(
     measured: Any = None,
     model: str | Path | MoleculeModel = "default",
     column: str | None = None,
-) -> pd.DataFrame:
-    """A row for each homologue of one or more members or templates, or of each series in a file of compounds.
+) -> Result:
+    """A row for each homologue. Plain statements on the trends are in `attrs["statements"]`.
 
-    `measured` anchors the curves on the user's own points. The statements are in `attrs["statements"]`.
+    Args:
+        molecules: One or more members or templates; or a file or DataFrame of compounds, to be grouped into series.
+        n: Chain lengths, such as "1-18", "4-16:2" or a list.
+        m: Lengths of the second chain, varied freely.
+        vary: both, first, second, free or spacer; or letters of CH₂ runs, such as "AC".
+        measured: A file or DataFrame of your own members, by SMILES or n, which anchors the curves.
+        model: A saved model, or the name of a shipped one.
+        column: The column of structures, if it is not found by itself.
+
+    Example:
+        >>> lcdesign.series("C{n}Oc1ccc(-c2ccc(C#N)cc2)cc1", "4-6")["n"].tolist()
+        [4, 5, 6]
     """
-    reports, notes = series_reports(molecules, n, m, vary, measured, MoleculeModel.load(model), column)
-    table = pd.concat([report.table for report in reports], ignore_index=True)
-    table.attrs = {"statements": {report.template.text: report.statements for report in reports}, "notes": notes}
-    return table
-
-
-def series_reports(
-    source: Any, n: Any, m: Any, vary: str, measured: Any, model: MoleculeModel, column: str | None
-) -> tuple[list[Series], list[str]]:
-    """Also returns remarks on the input."""
-    model.require_structures_only()
+    loaded, source = MoleculeModel.load(model), settled(molecules, is_smiles)
+    loaded.require_structures_only()
     lengths, notes = (parse_range(n), parse_range(n if m is None else m)), []
-    own = None if measured is None else anchoring.read_measured(measured, column)
+    own = None if measured is None else anchoring.read_measured(settled(measured, is_smiles), loaded, column)
     items = source if isinstance(source, list | tuple) else [source]
-    if any(names_file(item) or isinstance(item, pd.DataFrame) or str(item) == "-" for item in items):
-        compounds = anchoring.read_measured(source, column, must_measure=False)
-        templates, lone = group_into_series([molecule for molecule in compounds.molecules if molecule])
+    if any(isinstance(item, Path | pd.DataFrame | io.TextIOBase) for item in items):
+        compounds = anchoring.read_measured(source, loaded, column, must_measure=False)
+        templates, lone = group_into_series([molecule for molecule in compounds.sheet.molecules if molecule])
         if not templates:
             raise InputError("none of these compounds has a chain to vary")
-        own, notes = (
-            own or compounds,
-            [f"{molecule.smiles} has no chain to vary, and is left out." for molecule in lone],
-        )
+        own, notes = own or compounds, [f"{one.smiles} has no chain to vary, and is left out." for one in lone]
     else:
         vary = "free" if m is not None and vary == "both" else vary
         templates = [
@@ -82,19 +84,20 @@ def series_reports(
         ]
     if len(templates) > MAX_SERIES:
         raise InputError(f"over {MAX_SERIES} series, the limit for one report")
-    if own and len(templates) > 1 and not any(own.molecules):
+    if own and len(templates) > 1 and not any(own.sheet.molecules):
         raise InputError("measurements by n fit one series only; for several, give each compound's SMILES")
-    keys = [series_key(molecule) if molecule else "" for molecule in own.molecules] if own else []
-    reports = [_one_series(template, lengths, own, keys, model) for template in dict.fromkeys(templates)]
-    if measured is not None and own and any(own.molecules):
+    keys = [series_key(molecule) if molecule else "" for molecule in own.sheet.molecules] if own else []
+    reports = [_one_series(template, lengths, own, keys, loaded) for template in dict.fromkeys(templates)]
+    if measured is not None and own and any(own.sheet.molecules):
         wanted = {series_key(require_molecule(report.table["smiles"].iloc[0])) for report in reports}
-        strangers = [str(row) for row, key in zip(own.table.row_numbers, keys) if key not in wanted]
+        strangers = [str(row) for row, key in zip(own.sheet.table.row_numbers, keys) if key not in wanted]
         if len(strangers) == len(keys):
             raise InputError("none of the measured compounds is a homologue of this series")
-        notes += [f"Measured rows {', '.join(strangers)} belong to another series, and were not used."] * bool(
-            strangers
-        )
-    return reports, notes
+        if strangers:
+            notes.append(f"Measured rows {', '.join(strangers)} belong to another series, and were not used.")
+    statements = {report.template.text: report.statements for report in reports}
+    table, reading = pd.concat([report.table for report in reports]), loaded.reading_notes()
+    return Result([table], notes + reading, "molecules.series", (reports, reading), {"statements": statements})
 
 
 def template_keys(template: Template) -> set[str]:
@@ -132,7 +135,7 @@ def group_into_series(molecules: Sequence[Molecule]) -> tuple[list[Template], li
     return templates, lone
 
 
-def _members(template: Template, lengths: tuple[list[int], list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
+def _members(template: Template, lengths: Sequence[list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
     grid = list(product(*lengths[: len(template.variables)]))
     if len(grid) > MAX_MEMBERS:
         raise InputError(f"{len(grid):,} members are over the limit of {MAX_MEMBERS:,}; narrow `n` or `m`")
@@ -150,14 +153,8 @@ def _members(template: Template, lengths: tuple[list[int], list[int]]) -> tuple[
         # A chain too short to make its stereocentre one (2-methylbutyl less a carbon) is another series.
         if not (len(re.findall("@+", molecule.smiles)) < n_centres and _keeps_centres(template, n_centres)):
             varied = " ".join(str(atom + 1) for atom in member[1])
-            rows.append(
-                {
-                    "series": template.text,
-                    **dict(zip(template.variables, values)),
-                    "smiles": member[0],
-                    "varied_atoms": varied,
-                }
-            )
+            place = {"series": template.text} | dict(zip(template.variables, values))
+            rows.append(place | {"smiles": member[0], "varied_atoms": varied})
             molecules.append(molecule)
     if not rows:
         raise InputError(f"{template.text} has no member that short; raise `n`")
@@ -169,50 +166,37 @@ def _keeps_centres(template: Template, n_centres: int) -> bool:
     return long_member is not None and len(re.findall("@+", require_molecule(long_member[0]).smiles)) == n_centres
 
 
-def _own_rows(template: Template, key: str, own: Measured, keys: list[str]) -> list[tuple[Molecule, int]]:
-    """The user's compounds of this series, each with its row."""
-    if any(own.molecules):
+def _own_members(template: Template, key: str, own: Measured, keys: list[str]) -> list[Molecule | None]:
+    """For each of the user's rows, its molecule if that belongs to this series."""
+    table = own.sheet.table
+    if any(own.sheet.molecules):
         return [
-            (molecule, row)
-            for row, molecule in enumerate(own.molecules)
-            if molecule and keys[row] == key and not molecule.cis_atoms
+            m if m and own_key == key and not m.cis_atoms else None for m, own_key in zip(own.sheet.molecules, keys)
         ]
-    columns = [find_column(own.table.columns, name) for name in template.variables]
+    columns = [find_column(table.columns, name) for name in template.variables]
     if not all(columns):
         raise InputError("this series varies n and m, so the measurements need both columns")
-    found = []
-    for row, values in enumerate(own.table.matrix([column for column in columns if column])):
-        member = (
-            template.member(*values.astype(int)) if all(value % 1 == 0 and value <= 100 for value in values) else None
-        )
+    found: list[Molecule | None] = []
+    for row, values in zip(table.row_numbers, table.matrix([column for column in columns if column])):
+        member = template.member(*values.astype(int)) if all(v % 1 == 0 and v <= 100 for v in values) else None
         if member is None:
-            raise InputError(f"row {own.table.row_numbers[row]}: the series has no member with n = {values[0]:g}")
-        found.append((require_molecule(member[0]), row))
+            raise InputError(f"row {row}: the series has no member with n = {values[0]:g}")
+        found.append(require_molecule(member[0]))
     return found
 
 
 def _one_series(
-    template: Template,
-    lengths: tuple[list[int], list[int]],
-    own: Measured | None,
-    keys: list[str],
-    model: MoleculeModel,
+    template: Template, lengths: Sequence[list[int]], own: Measured | None, keys: list[str], model: MoleculeModel
 ) -> Series:
     table, members = _members(template, lengths)
-    rows = _own_rows(template, series_key(members[0]), own, keys) if own else []
+    made = _own_members(template, series_key(members[0]), own, keys) if own else []
+    merged = merge(replace(own.sheet, molecules=made).measurements(own.values) if own else (), lambda _: np.inf)
     # The user's compounds count even where they lie outside the range shown.
-    everyone = list({molecule.key: molecule for molecule in [*members, *(molecule for molecule, _ in rows)]}.values())
-    place = {molecule.key: index for index, molecule in enumerate(everyone)}
-    shown = [place[molecule.key] for molecule in members]
-    values = pd.DataFrame(np.nan, index=range(len(everyone)), columns=["lc", MELTING, CLEARING])
-    if own and rows:
-        values = (
-            own.values.iloc[[row for _, row in rows]]
-            .groupby([place[m.key] for m, _ in rows])
-            .mean()
-            .reindex(values.index)
-        )
-        values["lc"] = np.ceil(values["lc"])
+    by_identity = {molecule.identity: molecule for molecule in [*members, *merged.molecules]}
+    everyone = list(by_identity.values())
+    values = merged.values.reindex(by_identity, columns=anchoring.measurable(model))
+    shown = values.index.get_indexer([molecule.identity for molecule in members])
+    values = values.assign(lc=np.ceil(values["lc"])).reset_index(drop=True)
     described = model.featuriser.describe(everyone)
     prediction = anchoring.with_relatives(model, described.features, values["lc"].to_numpy()).predict(described)
     estimates, covariances = dict(prediction.estimates), {}
@@ -228,11 +212,11 @@ def _one_series(
     results = pd.DataFrame(model.columns(replace(prediction, estimates=estimates)))
     reasons = results.pop("reason")
     if database := measurements():
-        values = values.fillna(pd.DataFrame(database.of(everyone)[1], columns=values.columns))
+        values = values.fillna(database.of(everyone)[1])
     if database or own:
-        results = results.join(values.astype({"lc": "boolean"}).add_prefix("measured_"))
+        results = results.join(measured_columns(values))
     results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)
     table = table.assign(canonical_smiles=[molecule.smiles for molecule in members]).join(results)
-    stated = {molecule.key: own.sequences[row] for molecule, row in rows if own}
-    sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.key))}
+    stated = {molecule.identity: sequence for molecule, sequence in zip(made, own.sequences if own else ()) if molecule}
+    sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.identity))}
     return Series(template, table, trends.statements(table, covariances), sequences)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lcdesign.screening.model import CLEARING, MELTING
+from lcdesign.quantities import CLEARING, MELTING
 
 _CLEAR_CHANGE_OF_P = 0.25
 
@@ -31,8 +31,8 @@ def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[
         found.append(_extent(table["n"].to_numpy(), table["p_lc"].to_numpy(), table["lc"].to_numpy(dtype=bool)))
     for name in covariances:
         found += _course(name, table["n"].to_numpy(), table[name].to_numpy(), covariances[name])
-    if MELTING in covariances and CLEARING in covariances:
-        found.append(_widest(table, covariances[MELTING] + covariances[CLEARING]))
+    if MELTING.name in covariances and CLEARING.name in covariances:
+        found.append(_widest(table, covariances[MELTING.name] + covariances[CLEARING.name]))
     return found + _make_first(table, covariances)
 
 
@@ -60,16 +60,16 @@ def _extent(n: np.ndarray, chance: np.ndarray, called: np.ndarray) -> str:
 
 
 def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray) -> list[str]:
-    what = {MELTING: "The melting point", CLEARING: "The clearing point"}.get(name, name)
+    what = {MELTING.name: "The melting point", CLEARING.name: "The clearing point"}.get(name, name)
     third, found = max(len(n) // 3, 1), []
     contrast = np.r_[-np.ones(third), np.zeros(len(n) - 2 * third), np.ones(third)] / third
     if _stands_out(contrast, values, covariance):
         change = contrast @ values
-        amount = f"{abs(change):.0f} °C" if name in (MELTING, CLEARING) else f"{abs(change):.2g}"
+        amount = f"{abs(change):.0f} °C" if name in (MELTING.name, CLEARING.name) else f"{abs(change):.2g}"
         found.append(f"{what} {'rises' if change > 0 else 'falls'} by about {amount} from short to long members.")
     # Each member against the mean of its two neighbours, among the first eight, where the effect is strongest.
     middles = [i for i in range(1, min(len(n) - 1, 7)) if n[i + 1] - n[i - 1] == 2]
-    if name == CLEARING and len(middles) >= 2:
+    if name == CLEARING.name and len(middles) >= 2:
         zigzag = np.zeros(len(n))
         for i in middles:
             zigzag[i - 1 : i + 2] += np.array([-0.5, 1, -0.5]) * (-1) ** n[i] / len(middles)
@@ -83,7 +83,7 @@ def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray
 
 
 def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:
-    n, width = table["n"].to_numpy(), (table[CLEARING] - table[MELTING]).to_numpy()
+    n, width = table["n"].to_numpy(), (table[CLEARING.name] - table[MELTING.name]).to_numpy()
     best = int(width.argmax())
     if width[best] <= 0:
         return "Every member is predicted to melt above its clearing point, so any mesophase is likely monotropic."
@@ -107,8 +107,8 @@ def _make_first(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list
     first = int(np.where(unmade, promise, -1).argmax())
     advice = f"Make {label(first)} first, as the likeliest to show a stable mesophase"
     others = unmade & (np.arange(len(table)) != first) & table["lc"].to_numpy(dtype=bool)
-    if CLEARING in covariances and others.any():
-        covariance = covariances[CLEARING]
+    if CLEARING.name in covariances and others.any():
+        covariance = covariances[CLEARING.name]
         remaining = covariance - np.outer(covariance[first], covariance[first]) / covariance[first, first]
         gain = (remaining**2).sum(axis=0) / np.diag(remaining).clip(1e-9)
         advice += f"; then {label(int(np.where(others, gain, -1).argmax()))}, which would tell most about the rest"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,15 @@ import pandas as pd
 
 from lcdesign.errors import InputError, choose
 from lcdesign.files.downloads import writable_cache
-from lcdesign.learn.features import Features
+from lcdesign.files.inputs import settled
 from lcdesign.learn.predictors import Projected
 from lcdesign.learn.validation import Split, class_scores, group_codes, grouped_splits
+from lcdesign.measurements.public import database_rows
 from lcdesign.molecules.descriptors.calculation import catalogue, resolve
 from lcdesign.molecules.homologues import series_key
-from lcdesign.parallel import LOCAL, Watch, Workers, map_chunks, unwatched
-from lcdesign.screening import database
+from lcdesign.molecules.standard import Molecule, is_smiles
+from lcdesign.parallel import LOCAL, Workers, map_chunks
+from lcdesign.results import Result, verb
 from lcdesign.screening.descriptor_table import describe_all
 from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.training import labels, paper_methods
@@ -37,6 +40,25 @@ MAX_ROWS = 5000
 
 
 @dataclass(frozen=True)
+class Validation:
+    protocols: Iterable[str] = PROTOCOLS
+    repeats: int = 10
+    seed: int = 0
+
+    def splits(self, truth: np.ndarray, series: np.ndarray) -> dict[str, list[Split]]:
+        if not 1 <= self.repeats <= 1000:
+            raise InputError("`repeats` must be from 1 to 1000")
+        chosen = [choose(protocol, (*PROTOCOLS, "both"), "protocol") for protocol in self.protocols]
+        rng, random = np.random.default_rng(self.seed), []
+        for _ in range(self.repeats):
+            classes = (rng.permutation(np.flatnonzero(truth == label)) for label in (0, 1))
+            test = np.sort(np.concatenate([members[: max(1, round(0.15 * len(members)))] for members in classes]))
+            random.append((np.setdiff1d(np.arange(len(truth)), test), test))
+        splits = {"85:15": random, "series": grouped_splits(series, 5, self.seed, truth)}
+        return splits if "both" in chosen or not chosen else {protocol: splits[protocol] for protocol in chosen}
+
+
+@dataclass(frozen=True)
 class Task:
     protocol: str  # empty for the fit on all rows that the report describes
     split: int
@@ -53,97 +75,99 @@ class Comparison:
     calls: pd.DataFrame  # protocol, split, model, row, called, truth
     smiles: list[str]
     rows: Rows
-    names: list[str]
     fitted: dict[str, Any]  # on all rows: each set's Selection, and each model's predictor
 
 
-def compare(data: Any = None, target: str = "lc", **options: Any) -> pd.DataFrame:
-    """Scores for each model and protocol; by default on the database's five-ring bent-cores. See `run_comparison`."""
-    return run_comparison(data, target, **options).table
-
-
-def run_comparison(
+@verb
+def compare(
     data: Any = None,
     target: str = "lc",
     *,
     models: Iterable[str] = (),
-    protocols: Iterable[str] = PROTOCOLS,
-    repeats: int = 10,
     describe: bool = False,
     column: str | None = None,
-    seed: int = 0,
     workers: Workers = LOCAL,
-    watch: Watch = unwatched,
-) -> Comparison:
-    """Finished fits are kept in the cache, so an interrupted run resumes. `describe` also fits all rows."""
+    **validation: Any,
+) -> Result:
+    """Scores of the bent-core paper's 27 models and our default. An interrupted run resumes from the cache.
+
+    Args:
+        data: A file or DataFrame of compounds; by default the database's five-ring bent-cores.
+        target: The column of classes or phase sequences.
+        models: Only these, such as "2D-FSL-SKNN" or "default".
+        describe: Also fit each model on all rows, for the page that describes them.
+        column: The column of structures, if it is not found by itself.
+        workers: The cores or cluster to use.
+        **validation: `protocols` ("85:15", "series" or both), `repeats` (of the 85:15 split) and `seed`.
+
+    Example:
+        >>> scores = lcdesign.compare("data/simulated-compounds.csv", "phases", models=["2D-DT"], protocols=["series"])
+        >>> sorted(scores["model"])
+        ['2D-DT', 'dummy']
+    """
     wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in models] or list(MODELS)
-    protocols = [choose(protocol, PROTOCOLS, "protocol") for protocol in protocols] or list(PROTOCOLS)
-    if not 1 <= repeats <= 1000:
-        raise InputError("`repeats` must be from 1 to 1000")
-    labelled = labels.read_labelled(
-        database.database_rows(five_ring_only=True) if data is None else data, [target], [], column
-    )
-    if not labelled.classes:
-        raise InputError(f"{target} holds numbers; the comparison is of classifiers")
-    name, truth = next(iter(labelled.classes.items()))
-    molecules, truth = [m for m, y in zip(labelled.molecules, truth) if y >= 0], truth[truth >= 0]
-    series = group_codes([series_key(molecule) for molecule in molecules])
-    if fault := too_little(truth, series, is_class=True) or f"has over {MAX_ROWS:,} rows, the limit here" * (
-        len(truth) > MAX_ROWS
-    ):
-        raise InputError(f"{name} {fault}")
+    plan = Validation(**validation)
+    molecules, truth, series = _classified(database_rows(five_ring_only=True) if data is None else data, target, column)
     by_set = {s: tuple(m for m in wanted if s in (m, m.rpartition("-")[0])) for s in (*SETS, DEFAULT)}
     by_set = {descriptor_set: members for descriptor_set, members in by_set.items() if members}
     featurisers = {DEFAULT: Featuriser()} if DEFAULT in by_set else {}
     if pools := sorted({SETS[descriptor_set][0] for descriptor_set in by_set if descriptor_set in SETS}):
-        featurisers["paper"] = replace(Featuriser(), descriptors=resolve(pools[-1]))
-    everything = np.arange(len(truth))
-    splits = {protocol: _splits(protocol, truth, series, repeats, seed) for protocol in protocols}
+        featurisers["paper"] = Featuriser(resolve(pools[-1]))
+    splits = plan.splits(truth, series)
     calls = [
         _calls(protocol, index, DUMMY, test, np.full(len(test), truth[train].mean() >= 0.5))
         for protocol in splits
         for index, (train, test) in enumerate(splits[protocol])
     ]
-    splits[""] = [(everything, everything)] * describe
-    resuming = replace(workers, checkpoint=workers.checkpoint or writable_cache("comparisons"))
+    if describe:
+        splits[""] = [(np.arange(len(truth)), np.arange(len(truth)))]
+    resuming = replace(workers, checkpoint=workers.checkpoint or writable_cache("compared"))
     fitted: dict[str, Any] = {}
     for kind, featuriser in featurisers.items():
         described = describe_all(featuriser, molecules, np.zeros((len(truth), 0)), replace(workers, checkpoint=None))
-        features = described.features if kind == DEFAULT else Features(described.features.dense)
+        features = described.features if kind == DEFAULT else replace(described.features, counts={})
         rows = Rows(features, truth, series, described.shapes)
         tasks = [
-            Task(protocol, index, descriptor_set, members, *split, seed + index)
+            Task(protocol, index, descriptor_set, members, *split, plan.seed + index)
             for protocol in splits
             for index, split in enumerate(splits[protocol])
             for descriptor_set, members in by_set.items()
             if (descriptor_set == DEFAULT) == (kind == DEFAULT)
         ]
-        results = map_chunks(partial(_run_task, rows, featuriser.names), tasks, resuming)
-        for task, (called, parts) in zip(tasks, list(watch(results, len(tasks)))):
+        results = workers.progress(
+            map_chunks(partial(_run_task, rows), tasks, resuming), "fits", len(tasks), lambda _: 1
+        )
+        for task, (called, parts) in zip(tasks, list(results)):
             fitted |= parts
             calls += [
                 _calls(task.protocol, task.split, model, task.test, called[model]) for model in called if task.protocol
             ]
     every_call = pd.concat(calls, ignore_index=True).assign(truth=lambda frame: truth[frame["row"]] == 1)
-    return Comparison(_summary(every_call), every_call, [m.smiles for m in molecules], rows, featuriser.names, fitted)
+    comparison = Comparison(_summary(every_call), every_call, [m.smiles for m in molecules], rows, fitted)
+    caution = "The best of many models is flattered by being picked on the rows that score it."
+    return Result([comparison.table], [caution], "molecules.comparison", (comparison,))
+
+
+def _classified(data: Any, target: str, column: str | None) -> tuple[list[Molecule], np.ndarray, np.ndarray]:
+    """The molecules that have a measured class, those classes, and their series."""
+    labelled = labels.read_labelled(settled(data, is_smiles), [target], [], column)
+    if not labelled.classes:
+        raise InputError(f"{target} holds numbers; the comparison is of classifiers")
+    name, truth = next(iter(labelled.classes.items()))
+    molecules, truth = list(compress(labelled.molecules, truth >= 0)), truth[truth >= 0]
+    if len(truth) > MAX_ROWS:
+        raise InputError(f"{name} has over {MAX_ROWS:,} rows, the limit here")
+    series = group_codes([series_key(molecule) for molecule in molecules])
+    if fault := too_little(truth, series, is_class=True):
+        raise InputError(f"{name} {fault}")
+    return molecules, truth, series
 
 
 def _calls(protocol: str, split: int, model: str, rows: np.ndarray, called: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"protocol": protocol, "split": split, "model": model, "row": rows, "called": called})
 
 
-def _splits(protocol: str, truth: np.ndarray, series: np.ndarray, repeats: int, seed: int) -> list[Split]:
-    if protocol == "series":
-        return grouped_splits(series, 5, seed, truth)
-    rng, found = np.random.default_rng(seed), []
-    for _ in range(repeats):
-        classes = (rng.permutation(np.flatnonzero(truth == label)) for label in (0, 1))
-        test = np.sort(np.concatenate([members[: max(1, round(0.15 * len(members)))] for members in classes]))
-        found.append((np.setdiff1d(np.arange(len(truth)), test), test))
-    return found
-
-
-def _run_task(rows: Rows, names: list[str], task: Task) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+def _run_task(rows: Rows, task: Task) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Each model's calls on the test rows; and for the fit on all rows, what was fitted."""
     train, unseen = rows.take(task.train), rows.features.take(task.test)
     if len(set(train.y)) == 1:
@@ -152,14 +176,14 @@ def _run_task(rows: Rows, names: list[str], task: Task) -> tuple[dict[str, np.nd
         target = fit_class_target(train, Recipe(DEFAULT, "none", task.seed), Workers(jobs=1))[0]
         return {DEFAULT: target.chance_among_look_alikes(unseen) >= target.threshold}, {}
     pool, how = SETS[task.descriptor_set]
-    in_pool = [pool != "2d" or not catalogue()[name].is_3d for name in names]
+    in_pool = [pool != "2d" or not catalogue()[name].is_3d for name in rows.features.names]
     matrix = np.where(in_pool, train.features.dense, np.nan)
     # Inner validation mirrors the outer: single rows under the paper's protocol, otherwise whole series.
     groups = np.arange(len(train.y)) if task.protocol == "85:15" else train.series
     selection = paper_methods.select(matrix, train.y, groups, how, True, task.seed)
     predictors = {
-        model: Projected(selection.scaling, selection.selector.estimator_.predictor_)
-        if model == task.descriptor_set
+        model: Projected(selection.scaling, selection.predictor)
+        if selection.predictor and model == task.descriptor_set
         else paper_methods.fit_on(
             selection.projection, matrix, train.y, groups, model.rpartition("-")[2].lower(), True, task.seed
         )

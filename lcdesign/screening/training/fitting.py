@@ -17,14 +17,15 @@ from lcdesign.learn.validation import (
     grouped_splits,
     out_of_fold,
 )
+from lcdesign.measurements.merging import PRESUMED
 from lcdesign.molecules.anatomy import SHAPES
 from lcdesign.parallel import Workers
+from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.results import Estimate
 from lcdesign.screening.domain import MAX_COMPARED
 from lcdesign.screening.featuriser import WHOLE
-from lcdesign.screening.model import CLEARING, MELTING
 from lcdesign.screening.targets import ClassTarget, ErrorScale, Monotropy, NumberTarget, Relatives
-from lcdesign.screening.training import default_method, labels, paper_methods
+from lcdesign.screening.training import default_method, paper_methods
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def _calibrated(new_series: np.ndarray, new_members: np.ndarray, truth: np.ndarr
 
 
 def fit_class_target(everything: Rows, recipe: Recipe, workers: Workers) -> tuple[ClassTarget, dict[str, Any]]:
-    measured = everything.y != labels.PRESUMED
+    measured = everything.y != PRESUMED
     rows = everything.take(np.flatnonzero(measured))
     on_unseen, splits = partial(_class_fold, rows, recipe), grouped_splits(rows.series, 5, recipe.seed, rows.y)
     target, new_series = _uncalibrated(rows, recipe), out_of_fold(on_unseen, splits, workers)
@@ -152,12 +153,12 @@ def _counts(rows: Rows) -> dict[str, int]:
 
 
 def fit_monotropy(numbers: dict[str, np.ndarray], held_out: dict[str, np.ndarray]) -> Monotropy | None:
-    if MELTING not in numbers or CLEARING not in numbers:
+    if MELTING.name not in numbers or CLEARING.name not in numbers:
         return None
-    gap = numbers[MELTING] - numbers[CLEARING]
+    gap = numbers[MELTING.name] - numbers[CLEARING.name]
     known = ~np.isnan(gap) & (gap != 0)  # exactly equal temperatures are probably one value entered twice
     monotropy = Monotropy(Logistic(np.ones(1), 0.0))
     if min((gap[known] > 0).sum(), (gap[known] < 0).sum()) < 5:
         return monotropy  # too few to learn from: take the two intervals at their word
-    gaps = monotropy.gaps(*(Estimate.around(*held_out[name]) for name in (MELTING, CLEARING)))
+    gaps = monotropy.gaps(*(Estimate.around(*held_out[name]) for name in (MELTING.name, CLEARING.name)))
     return replace(monotropy, calibration=Logistic.calibrate(gaps[known], gap[known] > 0))

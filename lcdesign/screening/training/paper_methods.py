@@ -1,13 +1,14 @@
 """The bent-core paper's pipelines: drop constants, standardise, select, classify."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from lcdesign.errors import InputError
 from lcdesign.learn import estimators
+from lcdesign.learn.features import Predictor
 from lcdesign.learn.predictors import Projected, Projection
+from lcdesign.storage import stored
 
 METHODS = ("cart", "mars", "sknn", "cpnn", "pnn")
 SELECTIONS = ("none", "tree", "mars", "ga", "chi2", "pca")
@@ -19,11 +20,13 @@ _CLASSIFIERS = {
 }
 
 
+@stored("selection")
 @dataclass(frozen=True)
 class Selection:
     scaling: Projection  # of all the columns that vary, which is what the selector read
     projection: Projection
-    selector: Any = None
+    predictor: Predictor | None = None  # the tree or MARS model that made the choice
+    eigenvalues: np.ndarray | None = None
 
 
 def fits_numbers(method: str, how: str) -> bool:
@@ -40,14 +43,15 @@ def select(matrix: np.ndarray, y: np.ndarray, series: np.ndarray, how: str, is_c
         return Selection(scaling, scaling)
     if how == "pca":
         pca = estimators.KaiserPCA().fit(rows)
-        return Selection(scaling, replace(scaling, rotation=pca.projection_.rotation), pca)
+        return Selection(scaling, replace(scaling, rotation=pca.projection_.rotation), eigenvalues=pca.eigenvalues_)
     selector = {
         "tree": estimators.TreeSelector(regression=not is_class),
         "mars": estimators.MarsSelector(regression=not is_class),
         "ga": estimators.GeneticSelector(random_state=seed),
         "chi2": estimators.BinnedChi2(),
     }[how].fit(rows, y, series)
-    return Selection(scaling, Projection.standardising(matrix, varying[selector.columns_]), selector)
+    predictor = selector.estimator_.predictor_ if how in ("tree", "mars") else None
+    return Selection(scaling, Projection.standardising(matrix, varying[selector.columns_]), predictor)
 
 
 def fit_on(

@@ -1,7 +1,7 @@
 """`lcdesign.train`: from a table of compounds to a saved model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +9,15 @@ import numpy as np
 
 from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
+from lcdesign.files.inputs import description, settled
 from lcdesign.files.modelfile import library_versions
 from lcdesign.learn.features import Features, thinned
 from lcdesign.learn.validation import group_codes
+from lcdesign.measurements.merging import PRESUMED
+from lcdesign.measurements.public import cached_sources
 from lcdesign.molecules.homologues import series_key
+from lcdesign.molecules.standard import is_smiles
 from lcdesign.parallel import LOCAL, Workers, one_thread
-from lcdesign.screening import database
 from lcdesign.screening.descriptor_table import describe_all
 from lcdesign.screening.domain import MAX_COMPARED, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
@@ -28,75 +31,115 @@ _MIN_PRESUMED = 50
 _OUR_COLUMNS = {"canonical_smiles", "shape", "similarity", "in_domain", "caveats", "neighbours", "status", "reason"}
 
 
+@dataclass(frozen=True)
+class Method:
+    """How to fit. `select` and `pool` are the bent-core paper's choices of descriptors."""
+
+    method: str = "default"
+    select: str | None = None
+    pool: str | None = None
+    own_columns: Sequence[str] = ()
+    seed: int = 0
+
+    def recipe(self) -> Recipe:
+        method = {"dt": "cart", "tree": "cart"}.get(self.method.lower(), self.method)
+        method = choose(method, ("default", *paper_methods.METHODS), "method")
+        select = self.select or ("none" if method in ("default", "cart", "mars") else "chi2")
+        select = choose(
+            {"fsl": "chi2", "dt": "tree"}.get(select.lower(), select), paper_methods.SELECTIONS, "selection"
+        )
+        if method == "default" and select != "none":
+            raise InputError(
+                f"`select` goes with the paper's methods; set `method` to {', '.join(paper_methods.METHODS)}"
+            )
+        return Recipe(method, select, self.seed)
+
+    def featuriser(self) -> Featuriser:
+        names = Featuriser().descriptors if self.recipe().method == "default" else []
+        if (self.pool or not names) and (self.pool or "").lower() != "none":
+            from lcdesign.molecules.descriptors.calculation import resolve
+
+            names = list(dict.fromkeys(names + resolve(self.pool or "2d")))
+        if not names and not self.own_columns:
+            raise InputError("a `pool` of none needs `own_columns`")
+        return Featuriser(names, list(self.own_columns))
+
+
 def train(
     data: Any,
     target: str | Sequence[str],
     output: str | Path | None = None,
     *,
-    method: str = "default",
-    select: str | None = None,
-    pool: str | None = None,
-    own_columns: Sequence[str] = (),
     add_database: bool = False,
     column: str | None = None,
     credit: str = "",
-    seed: int = 0,
     workers: Workers = LOCAL,
+    **method: Any,
 ) -> MoleculeModel:
-    """Fit a model on a file or DataFrame of structures. Its `report` is the error with series held out."""
+    """Fit a model on your own compounds. Its `report` is the error with whole series held out.
+
+    Args:
+        data: A file or DataFrame of structures and what was measured.
+        target: One or more columns of classes, numbers or phase sequences.
+        output: Save the model to this file.
+        add_database: Train on the public sources too.
+        column: The column of structures, if it is not found by itself.
+        credit: Whose data these are, for the model's card.
+        workers: The cores or cluster to use.
+        **method: `method` (default, cart, mars, sknn, cpnn or pnn), `select` (none, tree, mars, ga, chi2 or pca),
+            `pool` (as for `descriptors`), `own_columns` (your own descriptors) and `seed`.
+
+    Example:
+        >>> model = lcdesign.train("data/simulated-compounds.csv", "phases", method="cart", pool="mesogen2d")
+        >>> model.report["target"][0]
+        'lc'
+    """
     if output:
         check_output(Path(output), [data])
-    method = choose(
-        {"dt": "cart", "tree": "cart"}.get(method.lower(), method), ("default", *paper_methods.METHODS), "method"
-    )
-    select = select or ("none" if method in ("default", "cart", "mars") else "chi2")
-    select = choose({"fsl": "chi2", "dt": "tree"}.get(select.lower(), select), paper_methods.SELECTIONS, "selection")
-    if method == "default" and select != "none":
-        raise InputError(f"`select` goes with the paper's methods; set `method` to {', '.join(paper_methods.METHODS)}")
-    targets = [target] if isinstance(target, str) else list(target)
-    if leaked := set(targets) & set(own_columns):
+    how, targets = Method(**method), [target] if isinstance(target, str) else list(target)
+    recipe, featuriser = how.recipe(), how.featuriser()
+    if leaked := set(targets) & set(how.own_columns):
         raise InputError(f"{leaked.pop()!r} is a target, so it cannot be a descriptor too")
     if taken := _OUR_COLUMNS & set(targets):
         raise InputError(f"{taken.pop()!r} is a column that screen writes; rename the target")
-    labelled = labels.read_labelled(data, targets, own_columns, column)
-    labelled = labels.with_database(labelled, with_presumed=method == "default") if add_database else labelled
+    labelled = labels.read_labelled(settled(data, is_smiles), targets, how.own_columns, column)
+    labelled = labels.with_database(labelled, with_presumed=recipe.method == "default") if add_database else labelled
+    credits = [credit, *(source.DATASET.citation for source in (cached_sources() if add_database else ()))]
+    card = {"data": description(data), "credit": "; ".join(filter(None, credits)), **asdict(recipe)}
+    model = _fit(labelled, featuriser, recipe, card, workers)
+    if output:
+        model.save(output)
+    return model
+
+
+def _fit(
+    labelled: labels.Labelled, featuriser: Featuriser, recipe: Recipe, card: dict, workers: Workers
+) -> MoleculeModel:
     series = group_codes([series_key(molecule) for molecule in labelled.molecules])
-    classes, numbers, skipped = _usable_targets(labelled, series, paper_methods.fits_numbers(method, select))
-    featuriser = _featuriser(method, pool, own_columns)
+    classes, numbers, skipped = _usable_targets(
+        labelled, series, paper_methods.fits_numbers(recipe.method, recipe.select)
+    )
     described = describe_all(featuriser, labelled.molecules, labelled.own, workers)
-    recipe, shapes = Recipe(method, select, seed), described.shapes
     report: list[dict[str, Any]] = []
     class_targets, number_targets, held_out = {}, {}, {}
     with one_thread():
         for name, values in (classes | numbers).items():
             index = np.flatnonzero(~np.isnan(values))
-            rows = Rows(described.features, values, series, shapes).take(index)
+            rows = Rows(described.features, values, series, described.shapes).take(index)
             if name in classes:
                 class_targets[name], figures = fit_class_target(rows, recipe, workers)
             else:
                 held_out[name] = np.full((2, len(values)), np.nan)
                 number_targets[name], figures, held_out[name][:, index] = fit_number_target(rows, recipe, workers)
             report.append({"target": name, **figures})
-    if method != "default":
+    if recipe.method != "default":
         fitted = [t.predictor for t in (*class_targets.values(), *number_targets.values())]  # type: ignore[attr-defined]
         read = np.concatenate([paper_methods.columns_read(predictor) for predictor in fitted])
         featuriser = replace(featuriser, unused=np.setdiff1d(np.arange(len(featuriser.names)), read))
     known = {name: v >= 0 for name, v in classes.items()} | {name: ~np.isnan(v) for name, v in numbers.items()}
-    card = {
-        "data": Path(data).name if isinstance(data, str | Path) else "a table in memory",
-        "credit": "; ".join(filter(None, [credit, database.source().citation if add_database else ""])),
-        "method": method,
-        "select": select,
-        "seed": seed,
-        "skipped": skipped,
-        "validation": report,
-        "versions": library_versions("rdkit", "mordredcommunity"),
-    }
-    targets_fitted = (class_targets, number_targets, fit_monotropy(numbers, held_out))
-    model = MoleculeModel(featuriser, Probes.of(featuriser), *targets_fitted, *_domains(described, known), card)
-    if output:
-        model.save(output)
-    return model
+    card = card | {"skipped": skipped, "validation": report, "versions": library_versions("rdkit", "mordredcommunity")}
+    targets = (class_targets, number_targets, fit_monotropy(numbers, held_out))
+    return MoleculeModel(featuriser, Probes.of(featuriser), *targets, *_domains(described, known), card)
 
 
 def _domains(described: Described, known: dict[str, np.ndarray]) -> tuple[Features, Domain, dict[str, Domain]]:
@@ -106,17 +149,6 @@ def _domains(described: Described, known: dict[str, np.ndarray]) -> tuple[Featur
     narrower = {name: Domain.of(described, own, references) for name, own in known.items() if (own != measured).any()}
     fingerprints = described.features.take(references).fingerprints(*WHOLE.split("+"))
     return fingerprints, Domain.of(described, measured, references), narrower
-
-
-def _featuriser(method: str, pool: str | None, own_columns: Sequence[str]) -> Featuriser:
-    names = Featuriser().descriptors if method == "default" else []
-    if (pool or method != "default") and (pool or "").lower() != "none":
-        from lcdesign.molecules.descriptors.calculation import resolve
-
-        names = list(dict.fromkeys(names + resolve(pool or "2d")))
-    if not names and not own_columns:
-        raise InputError("a `pool` of none needs `own_columns`")
-    return Featuriser(names, list(own_columns))
 
 
 def too_little(values: np.ndarray, series: np.ndarray, is_class: bool) -> str:
@@ -138,7 +170,7 @@ def too_little(values: np.ndarray, series: np.ndarray, is_class: bool) -> str:
 def _usable_targets(labelled: labels.Labelled, series: np.ndarray, fits_numbers: bool) -> tuple[dict, dict, list[str]]:
     """A target that the user named must work; one that follows from phase sequences may be skipped."""
     classes = {
-        name: values if (values == labels.PRESUMED).sum() >= _MIN_PRESUMED else values.clip(0)
+        name: values if (values == PRESUMED).sum() >= _MIN_PRESUMED else values.clip(0)
         for name, values in labelled.classes.items()
     }
     faults = {name: too_little(v, series, name in classes) for name, v in (classes | labelled.numbers).items()}

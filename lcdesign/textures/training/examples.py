@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError
-from lcdesign.parallel import Watch, Workers, map_chunks
-from lcdesign.textures.features import measure_frames
+from lcdesign.parallel import Workers
+from lcdesign.textures.features import map_frames, measure_frames
 from lcdesign.textures.featuriser import Described, TextureFeaturiser
-from lcdesign.textures.frames import Frame, frame_chunks, frames_of
+from lcdesign.textures.frames import Frame
 from lcdesign.textures.temperatures import Thermometer
 from lcdesign.textures.training.labelling import frame_groups, frame_labels, read_sources
 
@@ -48,9 +48,7 @@ def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: F
     return featuriser.describe(frame.pixels(), scales.get(frame.path))
 
 
-def read_examples(
-    data: Any, labelling: Labelling, featuriser: TextureFeaturiser, workers: Workers, watch: Watch
-) -> Examples:
+def read_examples(data: Any, labelling: Labelling, featuriser: TextureFeaturiser, workers: Workers) -> Examples:
     sources, are_numbers = read_sources(data, labelling.target, labelling.group, labelling.sequence)
     labelling.thermometer.check_names([path for path, source in sources.items() if not source.label])
     scales = {path: source.um_per_pixel for path, source in sources.items() if source.um_per_pixel is not None}
@@ -61,10 +59,9 @@ def read_examples(
     if scales and not featuriser.um_per_pixel:  # the coarsest, since detail can be dropped but not made up
         featuriser = replace(featuriser, um_per_pixel=max(scales.values()))
     work = partial(measure_frames, partial(_describe, featuriser, scales))
-    chunks = map_chunks(work, frame_chunks(frames_of(sources, labelling.every)), workers)
     measured: list[tuple[Frame, Any]] = []
     n_tiles = n_bytes = 0
-    for chunk in watch(chunks, None):
+    for chunk in map_frames(work, sources, labelling.every, workers):
         measured += chunk
         n_tiles += sum(len(found.rows) for _, found in chunk if found)
         n_bytes += sum(found.pixels.nbytes for _, found in chunk if found)
@@ -75,7 +72,8 @@ def read_examples(
     frames = [frame for frame, _ in measured]
     labels = frame_labels(frames, sources, labelling.thermometer, labelling.margin_c)
     notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
-    notes += [f"Left out {labels.count('')} frames within {labelling.margin_c} °C of a transition."] * ("" in labels)
+    if "" in labels:
+        notes.append(f"Left out {labels.count('')} frames within {labelling.margin_c} °C of a transition.")
     kept = [row for row, frame in enumerate(frames) if labels[row] and not frame.fault]
     if not kept:
         raise InputError(f"no frame is usable. {notes[0]}")

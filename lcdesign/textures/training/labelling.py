@@ -11,11 +11,9 @@ from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.numbers import is_missing, is_number
 from lcdesign.files.tables import find_column, read_table, require_column
 from lcdesign.phases.sequences import looks_like_sequence, parse_sequence
+from lcdesign.quantities import FILE, GROUP, LABEL, SCALE
 from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, image_files
 from lcdesign.textures.temperatures import Thermometer, origin
-
-_GROUP_COLUMNS = ("group", "compound", "sample", "video", "run")
-_LABEL_COLUMNS = ("label", "class", "phase", "sequence", "phase sequence", "phases")
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,7 @@ def read_sources(
     data: Any, target: str | None, group: str | None, sequence: str | None
 ) -> tuple[dict[Path, Source], bool]:
     """Also returns whether the labels are numbers to regress on."""
+    data = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
     is_media = isinstance(data, list | tuple) or (
         not isinstance(data, pd.DataFrame) and (Path(data).is_dir() or Path(data).suffix.lower() in IMAGES + VIDEOS)
     )
@@ -68,12 +67,14 @@ def _from_table(data: Any, target: str | None, group: str | None) -> tuple[dict[
             is_number(cell) or Path(cell[-200:]).suffix.lower() in IMAGES + VIDEOS or looks_like_sequence(cell)
         ),
     )
-    files = table.text(require_column(table.columns, "file", "path", "image", "filename", "folder"))
-    column = require_column(table.columns, *([target] if target else _LABEL_COLUMNS))
-    group = require_column(table.columns, group) if group else find_column(table.columns, *_GROUP_COLUMNS)
-    scale = find_column(table.columns, "um_per_pixel", "µm_per_pixel")
+    files = table.text(require_column(table.columns, FILE))
+    column = require_column(table.columns, target or LABEL)
+    group = require_column(table.columns, group) if group else find_column(table.columns, GROUP)
+    scale = find_column(table.columns, SCALE)
     is_numeric = column in table.numeric_columns()
-    problems = [problem for name in filter(None, (scale, column * is_numeric)) for problem in table.non_numbers(name)]
+    problems = [
+        problem for name in filter(None, (scale, column if is_numeric else None)) for problem in table.non_numbers(name)
+    ]
     labels = [repr(value) for value in table.numbers(column).tolist()] if is_numeric else table.text(column)
     base = Path(data).parent if isinstance(data, str | Path) else Path()
     groups, scales = table.text(group) if group else None, table.numbers(scale) if scale else None
@@ -89,7 +90,7 @@ def _from_table(data: Any, target: str | None, group: str | None) -> tuple[dict[
                 source = Source(
                     "" if is_sequence else label,
                     groups[row] if groups else _run_name(path),
-                    label * is_sequence,
+                    label if is_sequence else "",
                     None if scales is None else float(scales[row]),
                 )
                 if sources.setdefault(path, source) != source:

@@ -9,15 +9,17 @@ import numpy as np
 
 from lcdesign.errors import InputError, choose, import_extra
 from lcdesign.files.atomic import check_output
+from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.numbers import is_number, to_number
 from lcdesign.learn.features import Predictor, thinned
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Prototypes
 from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
-from lcdesign.parallel import LOCAL, Watch, Workers, one_thread, unwatched
+from lcdesign.parallel import LOCAL, Workers, one_thread
 from lcdesign.phases.sequences import is_phase_name
-from lcdesign.textures import cnn, featuriser
+from lcdesign.textures import cnn
+from lcdesign.textures.featuriser import KINDS, LEAST_SIDE, TextureFeaturiser
 from lcdesign.textures.frames import parse_crop
 from lcdesign.textures.model import Familiar, TextureModel, per_frame
 from lcdesign.textures.training import learners
@@ -38,53 +40,78 @@ class Outcome:
     curves: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass
+class Method:
+    """How to fit, and what to read of each image."""
+
+    method: str = "default"
+    features: str | None = None
+    task: str | None = None
+    colour: bool = False
+    um_per_pixel: float | None = None
+    crop: Any = None
+    tile: int | None = None
+
+    def __post_init__(self) -> None:
+        self.method = choose({"cnn": "sequential"}.get(self.method, self.method), METHODS, "method")
+        self.task = self.task and choose(self.task, ("class", "number"), "task")
+        if self.tile is not None and self.tile < LEAST_SIDE:
+            raise InputError(f"`tile` must be at least {LEAST_SIDE}")
+        if self.method in cnn.KINDS:
+            import_extra("torch", "cnn")
+
+    def featuriser(self, network: cnn.CnnTraining) -> TextureFeaturiser:
+        kind = choose(self.features or ("patterns" if self.method == "knn" else "multiscale"), KINDS, "kind of feature")
+        size = network.size if self.method in cnn.KINDS else 0
+        return TextureFeaturiser(kind, self.colour, parse_crop(self.crop), self.tile, self.um_per_pixel, size)
+
+
 def texture_train(
     data: Any,
     output: str | Path | None = None,
     *,
-    method: str = "default",
-    features: str | None = None,
-    task: str | None = None,
-    colour: bool = False,
-    um_per_pixel: float | None = None,
-    crop: Any = None,
-    tile: int | None = None,
     labelling: Labelling | None = None,
     network: cnn.CnnTraining | None = None,
     seed: int = 0,
     workers: Workers = LOCAL,
-    watch: Watch = unwatched,
+    **options: Any,
 ) -> TextureModel:
-    """`data` is a folder laid out as class/group/image, a table of files, or runs with a `labelling.sequence`."""
+    """Fit a classifier or regression on your images. Its `report` and `confusion` are of held-out videos or samples.
+
+    Args:
+        data: A folder laid out as class/group/image, a table of files, or runs with a `labelling.sequence`.
+        output: Save the model to this file.
+        labelling: Where labels and groups come from, beyond the layout of folders.
+        network: The layers and training of a CNN.
+        seed: For the folds and the learner.
+        workers: The cores or cluster to use.
+        **options: `method` (default, knn, sequential or inception), `features` (multiscale, patterns, types or edges),
+            `task` (class or number), `colour`, `um_per_pixel`, and `crop` and `tile` as for `texture_features`.
+
+    Example:
+        >>> lcdesign.texture_train("data/simulated-textures/runs.csv", method="knn").labels
+        ['Iso', 'N', 'SmA']
+    """
     if output:
         check_output(Path(output), [data])
-    method, labelling, network = (
-        choose({"cnn": "sequential"}.get(method, method), METHODS, "method"),
-        labelling or Labelling(),
-        network or cnn.CnnTraining(),
-    )
-    kind = choose(features or ("patterns" if method == "knn" else "multiscale"), featuriser.KINDS, "kind of feature")
-    task = task and choose(task, ("class", "number"), "task")
-    if tile is not None and tile < featuriser.LEAST_SIDE:
-        raise InputError(f"`tile` must be at least {featuriser.LEAST_SIDE}")
-    if method in cnn.KINDS:
-        import_extra("torch", "cnn")
-    reader = featuriser.TextureFeaturiser(
-        kind, colour, parse_crop(crop), tile, um_per_pixel, network.size * (method in cnn.KINDS)
-    )
-    examples = read_examples(data, labelling, reader, workers, watch)
-    labels, y = _targets(examples, task)
+    how, labelling, network = Method(**options), labelling or Labelling(), network or cnn.CnnTraining()
+    method, examples = how.method, read_examples(data, labelling, how.featuriser(network), workers)
+    labels, y = _targets(examples, how.task)
     has_groups = "" not in examples.groups and len(set(examples.groups)) > 1
     groups = group_codes(examples.groups) if has_groups else np.arange(len(y))
     tiles = Tiles(examples.tiles.rows, y[examples.owners], groups[examples.owners], len(labels))
     if method in cnn.KINDS:
-        outcome = _fit_cnn(method, examples, tiles, has_groups, network, seed, watch)
+        if not has_groups or tiles.groups.max() < 2:
+            raise InputError(
+                "a CNN needs 3 videos, samples or compounds: to train on, to choose the epoch, and to test"
+            )
+        outcome = _fit_cnn(method, examples, tiles, network, seed, workers)
     else:
         with one_thread():
             outcome = _fit_ordinal(method, tiles, has_groups, seed, workers)
     familiar, novelty = _familiar(tiles, seed)
     card = {
-        "data": Path(data).name if isinstance(data, str | Path) else "files given in Python",
+        "data": description(data),
         "target": labelling.target or ("label" if labels else "value"),
         "method": method,
         "seed": seed,
@@ -104,10 +131,8 @@ def texture_train(
         )
     else:
         tested = np.sort(np.concatenate([test for _, test in outcome.splits]))
-        frames, predicted = (
-            np.unique(examples.owners[tested]),
-            per_frame(outcome.held_out[tested], examples.owners[tested]),
-        )
+        frames = np.unique(examples.owners[tested])
+        predicted = per_frame(outcome.held_out[tested], examples.owners[tested])
         guess = per_frame(out_of_fold(partial(_dummy, tiles), outcome.splits), examples.owners[tested])
         _report(card, Tiles(frames, y[frames], examples.groups[frames], len(labels)), predicted, guess)
         scales = np.maximum(per_frame(novelty[tested], examples.owners[tested]), 1)
@@ -133,18 +158,12 @@ def _targets(examples: Examples, task: str | None) -> tuple[list[str], np.ndarra
     return [name.removesuffix(".0") if examples.are_numbers else name for name in names.tolist()], codes
 
 
-def _strata(tiles: Tiles) -> np.ndarray | None:
-    return tiles.y if tiles.n_classes else None
-
-
 def _fit_ordinal(method: str, tiles: Tiles, has_groups: bool, seed: int, workers: Workers) -> Outcome:
     predictor = learners.LEARNERS[method](tiles, seed)
     if not has_groups:
         return Outcome(predictor)
-    splits, on_unseen = (
-        grouped_splits(tiles.groups, 5, seed, _strata(tiles)),
-        partial(learners.on_unseen, method, tiles, seed),
-    )
+    splits = grouped_splits(tiles.groups, 5, seed, tiles.y if tiles.n_classes else None)
+    on_unseen = partial(learners.on_unseen, method, tiles, seed)
     workers = workers if len(tiles.y) > 1000 else Workers(jobs=1)
     rng, by_size = np.random.default_rng(seed), []
     for share in (*_SIZES, 1.0):
@@ -175,18 +194,14 @@ def split_three_ways(tiles: Tiles, seed: int) -> tuple[np.ndarray, np.ndarray, n
 
 
 def _fit_cnn(
-    method: str, examples: Examples, tiles: Tiles, has_groups: bool, options: cnn.CnnTraining, seed: int, watch: Watch
+    method: str, examples: Examples, tiles: Tiles, options: cnn.CnnTraining, seed: int, workers: Workers
 ) -> Outcome:
-    if not has_groups or tiles.groups.max() < 2:
-        raise InputError(
-            "a CNN needs at least 3 videos, samples or compounds: to train on, to choose the epoch, and to test"
-        )
     (train, check, test), pixels = split_three_ways(tiles, seed), examples.tiles.pixels
     fits = (
         cnn.fit_network(method, pixels, tiles.y, train, check, tiles.n_classes, options, seed + run)
         for run in range(options.runs)
     )
-    networks, curves = zip(*watch(fits, options.runs))
+    networks, curves = zip(*workers.progress(fits, "runs", options.runs, lambda _: 1))
     checked, tested = (
         [tiles.take(rows).errors(net.predict_tiles(pixels[rows])).mean() for net in networks] for rows in (check, test)
     )

@@ -1,0 +1,1 @@
+"""What is known of a compound: public sources, users' lab sheets, and merging them."""

@@ -1,0 +1,58 @@
+"""Single reports of a measurement, and the one place where they are merged."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.molecules.standard import Molecule
+from lcdesign.quantities import OF_COMPOUNDS
+
+PRESUMED = -1.0  # a merged class: taken to be negative, and never measured
+
+
+class Measurement(NamedTuple):
+    molecule: Molecule
+    quantity: str
+    value: float  # in the quantity's own unit; 1 or 0 for a class, and NaN for a compound that is only listed
+    source: str
+    citation: str = ""
+    row: int = 0  # in the source's file
+    bound: str = ""  # < or >, where the value is only a limit
+    presumed: bool = False
+
+
+@dataclass(frozen=True)
+class Compounds:
+    molecules: list[Molecule]  # each once, in a fixed order
+    values: pd.DataFrame  # a row for each molecule, under its identity, and a column for each quantity
+    reports: dict[tuple[str, str], list[Measurement]]  # by identity and quantity: what each value rests on
+    conflicts: list[list[Measurement]]  # these gave no value
+
+
+def usual_scatter(quantity: str) -> float:
+    return OF_COMPOUNDS[quantity].conflict
+
+
+def merge(measurements: Iterable[Measurement], tolerance: Callable[[str], float] = usual_scatter) -> Compounds:
+    """The median of each compound's reports, unless they differ by more than the `tolerance` for their quantity."""
+    molecules: dict[str, Molecule] = {}
+    values: dict[str, dict[str, float]] = {}
+    reports, conflicts = defaultdict(list), []
+    for one in measurements:
+        molecules.setdefault(one.molecule.identity, one.molecule)
+        values.setdefault(one.quantity, {})
+        if not np.isnan(one.value):
+            reports[one.molecule.identity, one.quantity].append(one)
+    for (identity, quantity), own in reports.items():
+        points = [one.value for one in own if not one.bound]
+        if len(points) > 1 and max(points) - min(points) > tolerance(quantity):
+            conflicts.append(own)
+        elif points:
+            values[quantity][identity] = PRESUMED if all(one.presumed for one in own) else median(points)
+    order = sorted(molecules)
+    return Compounds([molecules[key] for key in order], pd.DataFrame(values, order, dtype=float), reports, conflicts)
