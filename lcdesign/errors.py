@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 # How messages and notes name a parameter or a verb. Each front end puts its own word in that place.
-NAMED = re.compile(r"`(\w+(?:\(\))?)`")
+NAMED = re.compile(r"(?<![\w'])`(\w+(?:\(\))?)`")
 
 
 class InputError(ValueError):

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -45,13 +45,14 @@ def _unwatched(items: Iterable[T], unit: str, total: int | None, size: Callable[
 class Workers:
     """Where chunks run: on `jobs` local cores (all by default), or on a Dask `scheduler`.
 
-    Finished chunks are kept in the folder `checkpoint`, from which the same call resumes.
+    Finished chunks are kept in the folder `checkpoint`, from which the same call resumes. `progress` is given
+    each long stream to pass on, as in `lambda items, unit, total, size: tqdm(items, total=total)`.
     """
 
     jobs: int | None = None
     scheduler: str | None = None
     checkpoint: str | Path | None = None
-    progress: Progress = _unwatched
+    progress: Progress = field(default=_unwatched, repr=False)
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:

@@ -44,13 +44,16 @@ def test_a_useless_model_says_so(compounds, tmp_path):
     assert "no better than guessing" in cli("train", tmp_path / "t.csv", "--target", "y", "--jobs", 1).err
 
 
-def test_a_noisy_target_leaves_the_others_in_their_domain(compounds):
-    frame = compounds.assign(noise=np.random.default_rng(1).normal(size=len(compounds)))
-    model = lcdesign.train(frame, ["noise", "active"], workers=ONE)
-    model.numbers["noise"] = replace(model.numbers["noise"], useless_half_width=0.1)
+@pytest.mark.parametrize("name", ["noise", "clearing_c"])
+def test_a_noisy_target_leaves_the_others_in_their_domain(compounds, name):
+    frame = compounds.assign(**{name: np.random.default_rng(1).normal(100, size=len(compounds))})
+    model = lcdesign.train(frame, [name, "active"], workers=ONE)
+    model.numbers[name] = replace(model.numbers[name], useless_half_width=0.1)
     row = lcdesign.screen(compounds[:1], model).iloc[0]
-    assert (row["in_domain"], row["active_in_domain"], row["noise_in_domain"]) == (True, True, False)
-    assert (row["reason"], row["caveats"]) == ("", "noise: the interval is wider than guessing")
+    assert (row["in_domain"], row["active_in_domain"], row[f"{name}_in_domain"]) == (True, True, False)
+    assert (row["reason"], row["caveats"]) == ("", f"{name}: the interval is wider than guessing")
+    (statements,) = lcdesign.series(row["smiles"], "4-6", model=model).attrs["statements"].values()
+    assert f"a target is outside its domain ({name}:" in statements[0]
 
 
 def test_a_target_speaks_only_for_molecules_like_those_that_have_it(compounds):

@@ -44,10 +44,6 @@ def example(*commands: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  lcdesign {command}" for command in commands)
 
 
-def comma_list(text: str | None) -> list[str]:
-    return [item.strip() for item in (text or "").split(",") if item.strip()]
-
-
 def molecule_source(arguments: list[str] | None) -> Any:
     from lcdesign.molecules.standard import is_smiles
 

@@ -12,6 +12,7 @@ import pandas as pd
 from lcdesign.design.blocks import Library, read_blocks
 from lcdesign.design.goals import Goal
 from lcdesign.errors import InputError, choose
+from lcdesign.files.inputs import listed
 from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.standard import Molecule, require_molecule, standardise
 from lcdesign.molecules.templates import parse_range
@@ -28,7 +29,7 @@ _TOO_ALIKE = 0.7
 
 def build_library(
     blocks: Any = None,
-    shapes: Sequence[str] = ("rod", "bent-core"),
+    shapes: str | Sequence[str] = ("rod", "bent-core"),
     rod_rings: str | Sequence[int] = (2, 3),
     unsymmetric: bool = False,
 ) -> Library:
@@ -44,7 +45,7 @@ def build_library(
         >>> lcdesign.build_library().size
         645512
     """
-    chosen = {choose("bent-core" if s == "bent" else s, ("rod", "bent-core", "both"), "shape") for s in shapes}
+    chosen = {choose("bent-core" if s == "bent" else s, ("rod", "bent-core", "both"), "shape") for s in listed(shapes)}
     shapes = ["rod", "bent-core"] if "both" in chosen else list(chosen)
     return Library.of(read_blocks(blocks), shapes, parse_range(rod_rings) if rod_rings else (), unsymmetric)
 
@@ -118,7 +119,8 @@ def _best_of_chunk(
         return len(numbers), pd.DataFrame(columns=["smiles", "core", "p_goal", "in_domain"])
     smiles, cores, molecules = zip(*valid)
     prediction = model.predict(model.featuriser.describe(molecules))
-    scores = {"p_goal": goal.chance(model, prediction), "in_domain": [not why for why in prediction.objections]}
+    objections = zip(prediction.objections, *(prediction.estimates[name].objections for name, _, _ in goal.conditions))
+    scores = {"p_goal": goal.chance(model, prediction), "in_domain": [not any(own) for own in objections]}
     return len(numbers), _leaders(pd.DataFrame({"smiles": smiles, "core": cores} | scores), count)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,12 @@ def settled(source: Any, is_value: Callable[[str], bool]) -> Any:
     if isinstance(source, Written) or not isinstance(source, str):
         return source
     return Path(source) if _FILE_NAME.fullmatch(source) or (is_file(source) and not is_value(source)) else source
+
+
+def listed(names: str | Iterable[str] | None) -> list[str]:
+    """A list of names, which may be given as one string with commas."""
+    items = names.split(",") if isinstance(names, str) else names or ()
+    return [item.strip() for item in items if item.strip()]
 
 
 def description(source: object) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError, choose
+from lcdesign.files.inputs import listed
 from lcdesign.formulation.blends import MAX_COMPONENTS
 from lcdesign.formulation.bounds import Bounds, rounded
 from lcdesign.formulation.fitting.regression import is_estimable
@@ -55,7 +56,7 @@ def mixture_plan(
     loaded = None if model is None else MixtureModel.named(model)
     if loaded and (components or design):
         raise InputError("a model brings its own components; give either `model`, or components and a design")
-    names = [f"x{i + 1}" for i in range(min(components, 99))] if isinstance(components, int) else list(components)
+    names = [f"x{i + 1}" for i in range(min(components, 99))] if isinstance(components, int) else listed(components)
     names = loaded.components if loaded else names
     if not 2 <= len(set(names)) == len(names) <= MAX_COMPONENTS:
         raise InputError(f"name 2 to {MAX_COMPONENTS} different components, such as COC CC CP, or give `model`")

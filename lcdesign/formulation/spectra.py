@@ -11,6 +11,7 @@ from scipy import ndimage, signal
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.folders import files_in
+from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import to_number
 from lcdesign.files.records import beside_input
 from lcdesign.files.tables import Table, find_column, read_table
@@ -64,7 +65,9 @@ def mixture_peaks(
             rows.append({"file": name, "sample": Path(name).stem, **_NO_PEAK, "status": "error", "reason": str(error)})
     table = pd.DataFrame(rows)
     if blends is not None or components:
-        parts = _named_blends(table, components) if blends is None else _listed_blends(read_table(blends), table)
+        parts = (
+            _named_blends(table, listed(components)) if blends is None else _listed_blends(read_table(blends), table)
+        )
         table = beside_input(parts, table)
     return Result([table], rows="spectra", strict=strict)
 

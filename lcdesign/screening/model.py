@@ -56,6 +56,10 @@ class MoleculeModel(Saveable):
         """The error with series held out, beside a dummy model's."""
         return pd.DataFrame(self.card["validation"])
 
+    @property
+    def _noisy_targets(self) -> list[str]:
+        return [row["target"] for row in self.card["validation"] if not row["beats_dummy"]]
+
     def summary(self) -> Result:
         skipped = [f"Skipped: {reason}." for reason in self.card["skipped"]]
         return Result([self.report], skipped + self.reading_notes())
@@ -69,8 +73,9 @@ class MoleculeModel(Saveable):
         ]
         if CLEARING.name in self.numbers or MELTING.name in self.numbers:
             notes.append('Temperatures are in °C, with 90% intervals, and mean "if it is a mesogen".')
-        failed = [row["target"] for row in self.card["validation"] if not row["beats_dummy"]]
-        return notes + [f"On held-out series, this model of {name} is no better than guessing." for name in failed]
+        return notes + [
+            f"On held-out series, this model of {name} is no better than guessing." for name in self._noisy_targets
+        ]
 
     def check(self) -> None:
         own = np.zeros((1, len(self.featuriser.own_columns)))
@@ -110,7 +115,7 @@ class MoleculeModel(Saveable):
             vague = np.where(half_width > number.useless_half_width, _TOO_WIDE, "").tolist()
             own = _first_of(objections(name), vague)
             estimates[name] = Estimate.around(np.where(is_blank, np.nan, value), half_width, own)
-            deciding = vague if name == self.deciding_target else deciding
+            deciding = vague if name == self.deciding_target and name not in self._noisy_targets else deciding
         to_all = [own[0] if all(own) else "" for own in zip(*(one.objections for one in estimates.values()))]
         return Prediction(estimates, shapes, similarity, _first_of(general, deciding, to_all))
 

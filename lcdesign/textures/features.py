@@ -11,6 +11,7 @@ import pandas as pd
 
 from lcdesign import ordinal
 from lcdesign.errors import InputError, choose
+from lcdesign.files.inputs import listed
 from lcdesign.parallel import LOCAL, Workers, map_chunks
 from lcdesign.results import Result, verb
 from lcdesign.textures.frames import Frame, cropped, frame_chunks, frames_of, image_files, parse_crop, tiles_of
@@ -55,7 +56,7 @@ def texture_features(
         >>> len(lcdesign.texture_features("data/simulated-textures/run1", ["measures"]))
         20
     """
-    kinds = list(dict.fromkeys(choose(kind, COLUMNS, "kind of feature") for kind in kinds))
+    kinds = list(dict.fromkeys(choose(kind, COLUMNS, "kind of feature") for kind in listed(kinds)))
     if not kinds or delay < 1 or (tile is not None and tile < LEAST_TILE):
         raise InputError(f"name a kind of feature; `delay` must be at least 1, and `tile` at least {LEAST_TILE}")
     work = partial(_feature_rows, kinds, delay, parse_crop(crop), tile)

@@ -27,5 +27,5 @@ def run(
 ) -> None:
     """Compare the bent-core paper's 27 models and our default. An interrupted run resumes by itself."""
     describe = any(path and extension(path) == "html" for path in (to.path, to.report))
-    how = {"models": options.comma_list(models), "protocols": options.comma_list(protocols), "repeats": repeats}
+    how = {"models": models, "protocols": protocols, "repeats": repeats}
     to.show(lcdesign.compare.result(file, target, **how, describe=describe, column=column, seed=seed, workers=workers))

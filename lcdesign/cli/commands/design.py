@@ -35,7 +35,7 @@ def _building(
     rod_rings: Annotated[str, typer.Option(help="How many rings a rod has, from 2 to 4.")] = "2-3",
     unsymmetric: Annotated[bool, typer.Option("--unsymmetric", help="Let a bent core's two arms differ.")] = False,
 ) -> dict[str, Any]:
-    return {"blocks": blocks, "shapes": options.comma_list(shapes), "rod_rings": rod_rings, "unsymmetric": unsymmetric}
+    return {"blocks": blocks, "shapes": shapes, "rod_rings": rod_rings, "unsymmetric": unsymmetric}
 
 
 @app.command(epilog=options.example('design library --goal "from below 60 to above 120" --sample 2000 --top 5'))

@@ -7,6 +7,7 @@ import lcdesign
 from lcdesign.cli import options, views
 from lcdesign.cli.output import Destination, extension
 from lcdesign.errors import InputError
+from lcdesign.files.inputs import listed
 from lcdesign.reports import PICTURES, TABLES
 
 app = typer.Typer(
@@ -50,7 +51,7 @@ def fit(
     to: Annotated[Destination, _model_or_table],
 ) -> None:
     """Compare mixture models with whole blends left out, and keep the simplest that is as good as the best."""
-    layout = {"components": options.comma_list(components), "process": process, "odd_rows": odd_rows}
+    layout = {"components": components, "process": process, "odd_rows": odd_rows}
     fitted = lcdesign.mixture_fit(
         file, response, model, to.model, transform=transform, eliminate=eliminate, seed=seed, **layout
     )
@@ -115,8 +116,8 @@ def plan(
     to: options.ToTable,
 ) -> None:
     """Which blends to measure, in percent."""
-    listed = options.comma_list(",".join([*(names or ()), components or ""]))
-    named = int(listed[0]) if len(listed) == 1 and listed[0].isdecimal() else listed
+    given = listed(",".join([*(names or ()), components or ""]))
+    named = int(given[0]) if len(given) == 1 and given[0].isdecimal() else given
     size = {"order": order, "degree": degree, "runs": runs}
     to.show(lcdesign.mixture_plan.result(named, design, **size, bounds=bounds, model=model, grams=grams, seed=seed))
 
@@ -137,7 +138,7 @@ def peaks(
 
     With --components, each sample's blend is read from its name, such as 20-25-55.txt.
     """
-    names, within = options.comma_list(components), {"low_nm": low_nm, "high_nm": high_nm}
+    names, within = components, {"low_nm": low_nm, "high_nm": high_nm}
     to.show(lcdesign.mixture_peaks.result(spectra, components=names, blends=blends, **within, strict=strict))
 
 

@@ -8,6 +8,7 @@ import lcdesign
 from lcdesign.cli import options
 from lcdesign.cli.output import Destination
 from lcdesign.errors import InputError
+from lcdesign.files.inputs import listed
 
 _RUN = "data/simulated-textures/run1"
 _LABELLED = "data/simulated-textures/runs.csv"
@@ -72,7 +73,7 @@ def _network(
     dropout: Annotated[float, typer.Option(help="CNN: dropout in the dense layers.")] = 0.2,
     l2: Annotated[float, typer.Option(help="CNN: the L2 penalty.")] = 1e-3,
 ) -> Any:
-    widths = [options.comma_list(part) for part in layers.partition("+")[::2]]
+    widths = [listed(part) for part in layers.partition("+")[::2]]
     if not all(width.isdecimal() for part in widths for width in part):
         raise InputError(f"cannot read the layers {layers!r}; write them like 8,16,32+16,8")
     return lcdesign.CnnTraining(
@@ -104,9 +105,7 @@ def features(
 ) -> None:
     """Ordinal patterns, network edges and entropies for each frame. A terminal shows the measures alone."""
     part = {"crop": crop, "tile": tile, "every": every}
-    result = lcdesign.texture_features.result(
-        images, options.comma_list(kinds), delay=delay, **part, strict=strict, workers=workers
-    )
+    result = lcdesign.texture_features.result(images, kinds, delay=delay, **part, strict=strict, workers=workers)
     to.show(result, (lambda table: table.filter(regex="^(?!type_|pattern_|edge_)")) if "measures" in kinds else None)
 
 

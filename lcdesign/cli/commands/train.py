@@ -21,7 +21,7 @@ def _method(
         "method": method,
         "select": select,
         "pool": pool,
-        "own_columns": options.comma_list(own_columns),
+        "own_columns": own_columns,
         "seed": seed,
     }
 

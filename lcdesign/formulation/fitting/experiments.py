@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError, choose, refuse_rows
+from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import Table, find_column, read_table, require_column, without_unit
 from lcdesign.formulation.blends import MAX_COMPONENTS, find_components, normalised
@@ -39,7 +40,7 @@ def read_experiments(
     data: Any, response: str | None, components: Sequence[str] = (), process: str | None = None, odd_rows: str = "error"
 ) -> Experiments:
     odd_rows = choose(odd_rows, ("error", "drop", "normalise"), "way to treat odd rows")
-    table = read_table(data)
+    table, components = read_table(data), listed(components)
     if len(table.rows) > MAX_ROWS:
         raise InputError(f"over {MAX_ROWS:,} measurements, the limit for a mixture model")
     if not table.has_header:

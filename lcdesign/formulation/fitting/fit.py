@@ -195,5 +195,5 @@ def _notes(trials: dict[str, Trial], chosen: str, data: Experiments) -> list[str
             notes.append(f"On left-out blends, the {chosen} model is no better than guessing the mean.")
         untested = [name for name, other in trials.items() if not other.folds]
         if untested and len(trials) > 1:
-            notes.append(f"The {untested[0]} model can be fitted but not tested; ask for it by name with `model`.")
+            notes.append(f"The {untested[0]} model can be fitted but not tested; ask for it by name.")
     return notes

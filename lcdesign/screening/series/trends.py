@@ -25,6 +25,8 @@ def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[
         found.append(
             f"{len(outside)} of {len(table)} members are outside the model's domain: {outside['reason'].iloc[0]}."
         )
+    if "caveats" in table and len(caveats := table["caveats"][table["caveats"] != ""]):
+        found.append(f"For {len(caveats)} of {len(table)} members a target is outside its domain ({caveats.iloc[0]}).")
     if "m" in table or len(table) < 2:
         return found + _make_first(table, covariances)
     if "p_lc" in table:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from lcdesign.errors import InputError, choose
 from lcdesign.files.downloads import writable_cache
-from lcdesign.files.inputs import settled
+from lcdesign.files.inputs import listed, settled
 from lcdesign.learn.predictors import Projected
 from lcdesign.learn.validation import Split, class_scores, group_codes, grouped_splits
 from lcdesign.measurements.public import database_rows
@@ -48,7 +48,7 @@ class Validation:
     def splits(self, truth: np.ndarray, series: np.ndarray) -> dict[str, list[Split]]:
         if not 1 <= self.repeats <= 1000:
             raise InputError("`repeats` must be from 1 to 1000")
-        chosen = [choose(protocol, (*PROTOCOLS, "both"), "protocol") for protocol in self.protocols]
+        chosen = [choose(protocol, (*PROTOCOLS, "both"), "protocol") for protocol in listed(self.protocols)]
         rng, random = np.random.default_rng(self.seed), []
         for _ in range(self.repeats):
             classes = (rng.permutation(np.flatnonzero(truth == label)) for label in (0, 1))
@@ -105,7 +105,7 @@ def compare(
         >>> sorted(scores["model"])
         ['2D-DT', 'dummy']
     """
-    wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in models] or list(MODELS)
+    wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in listed(models)] or list(MODELS)
     plan = Validation(**validation)
     molecules, truth, series = _classified(database_rows(five_ring_only=True) if data is None else data, target, column)
     by_set = {s: tuple(m for m in wanted if s in (m, m.rpartition("-")[0])) for s in (*SETS, DEFAULT)}

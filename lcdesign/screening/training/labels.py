@@ -13,7 +13,7 @@ from lcdesign.measurements.lab_sheet import Columns, LabSheet, sequence_targets
 from lcdesign.measurements.merging import PRESUMED, merge
 from lcdesign.measurements.public import load_database
 from lcdesign.molecules.standard import Molecule
-from lcdesign.quantities import CLEARING, OF_COMPOUNDS
+from lcdesign.quantities import CLEARING, OF_COMPOUNDS, split_header
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ def with_database(own: Labelled, with_presumed: bool = True) -> Labelled:
         values = np.r_[values, np.full(len(added), np.nan)]
         if name not in matches:
             return values
+        if (unit := split_header(name)[1]) and (unit.scale, unit.offset) != (1, 0):
+            raise InputError(f"{name} is in {unit.symbol}, and the database in {unit.base}; convert it first")
         return np.where(np.isnan(values), theirs[matches[name]].reindex([*identities, *added.index]), values)
 
     return Labelled(

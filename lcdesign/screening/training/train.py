@@ -9,7 +9,7 @@ import numpy as np
 
 from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
-from lcdesign.files.inputs import description, settled
+from lcdesign.files.inputs import description, listed, settled
 from lcdesign.files.modelfile import library_versions
 from lcdesign.learn.features import Features, thinned
 from lcdesign.learn.validation import group_codes
@@ -62,7 +62,7 @@ class Method:
             names = list(dict.fromkeys(names + resolve(self.pool or "2d")))
         if not names and not self.own_columns:
             raise InputError("a `pool` of none needs `own_columns`")
-        return Featuriser(names, list(self.own_columns))
+        return Featuriser(names, listed(self.own_columns))
 
 
 def train(
@@ -98,11 +98,11 @@ def train(
         check_output(Path(output), [data])
     how, targets = Method(**method), [target] if isinstance(target, str) else list(target)
     recipe, featuriser = how.recipe(), how.featuriser()
-    if leaked := set(targets) & set(how.own_columns):
+    if leaked := set(targets) & set(featuriser.own_columns):
         raise InputError(f"{leaked.pop()!r} is a target, so it cannot be a descriptor too")
     if taken := _OUR_COLUMNS & set(targets):
         raise InputError(f"{taken.pop()!r} is a column that screen writes; rename the target")
-    labelled = labels.read_labelled(settled(data, is_smiles), targets, how.own_columns, column)
+    labelled = labels.read_labelled(settled(data, is_smiles), targets, featuriser.own_columns, column)
     labelled = labels.with_database(labelled, with_presumed=recipe.method == "default") if add_database else labelled
     credits = [credit, *(source.DATASET.citation for source in (cached_sources() if add_database else ()))]
     card = {"data": description(data), "credit": "; ".join(filter(None, credits)), **asdict(recipe)}
