@@ -4,38 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
-
-class Unit(NamedTuple):
-    """A value times `scale`, plus `offset`, is in the unit `base`."""
-
-    symbol: str
-    base: str
-    spelling: str  # a pattern for the text in lower case
-    scale: float = 1.0
-    offset: float = 0.0
-    per_gram: bool = False  # and times the molar mass
-
-
-_DEGREES = r"(?:[°o˚] ?|deg(?:rees?)?[._ ]?)?"
-_PER = r"(?:(?: ?/ ?|[_ ]?per[_ ]?|_){0}|[ ·.*]?{0} ?\^?-1)"
-_PER_MOL, _PER_GRAM = _PER.format("mole?"), _PER.format("g")
-UNITS = (
-    Unit("°C", "°C", f"{_DEGREES}c(?:elsius)?|°"),
-    Unit("K", "°C", f"{_DEGREES}k(?:elvins?)?", offset=-273.15),
-    Unit("kJ/mol", "kJ/mol", f"kj(?:{_PER_MOL})?"),
-    Unit("J/mol", "kJ/mol", f"j{_PER_MOL}", 1e-3),
-    Unit("kcal/mol", "kJ/mol", f"kcal(?:{_PER_MOL})?", 4.184),
-    Unit("cal/mol", "kJ/mol", f"cal{_PER_MOL}", 4.184e-3),
-    Unit("J/g", "kJ/mol", f"j{_PER_GRAM}|kj{_PER.format('kg')}", 1e-3, per_gram=True),
-    Unit("kJ/g", "kJ/mol", f"kj{_PER_GRAM}", per_gram=True),
-    Unit("J/kg", "kJ/mol", f"j{_PER.format('kg')}", 1e-6, per_gram=True),
-    Unit("cal/g", "kJ/mol", f"cal{_PER_GRAM}|kcal{_PER.format('kg')}", 4.184e-3, per_gram=True),
-    Unit("g/mol", "g/mol", f"g{_PER_MOL}|da"),
-    Unit("nm", "nm", "nm|nanomet(?:er|re)s?"),
-    Unit("s", "s", "s|sec(?:ond)?s?"),
-)
+from lcdesign.units import ANY_UNIT, UNITS, Unit, folded
 
 
 @dataclass(frozen=True)
@@ -92,8 +62,7 @@ BLOCK = Quantity("smiles", "Building block", "", ("block",))
 # What can be measured of a compound, and so learnt from its structure.
 OF_COMPOUNDS = {quantity.name: quantity for quantity in (LC, MELTING, CLEARING, ENTHALPY)}
 
-_ANY_UNIT = "|".join(f"({unit.spelling})" for unit in UNITS)
-_ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{_ANY_UNIT})[\s)\]]*$"
+_ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{ANY_UNIT})[\s)\]]*$"
 
 
 def name_key(name: object) -> str:
@@ -104,7 +73,7 @@ def name_key(name: object) -> str:
 @lru_cache(maxsize=1024)
 def split_header(header: str) -> tuple[str, Unit | None]:
     """What stands before the unit, in lower case, and the unit; as in `Tm (K)`, `ΔH / J g-1` or `melting_c`."""
-    text = unicodedata.normalize("NFKC", header[:200]).casefold().replace("−", "-")
+    text = folded(header[:200])
     if found := re.search(_ENDS_IN_UNIT, text):
         return text[: found.start()], UNITS[(found.lastindex or 0) - 1]
     return re.sub(r"(?<=.)(\(.*\)|\[.*\])\s*$", "", text), None

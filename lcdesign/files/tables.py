@@ -81,8 +81,7 @@ class Table:
         if unit and unit.per_gram:
             if molar_masses is None:
                 raise InputError(f"{column} is per gram, so the table needs a molar_mass or smiles column")
-            values = values * molar_masses
-        return values * unit.scale + unit.offset if unit else values
+        return unit.to_base(values, molar_masses) if unit else values
 
     def non_numbers(self, column: str, allow_missing: bool = False) -> list[str]:
         return [
