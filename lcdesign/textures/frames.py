@@ -1,10 +1,8 @@
-"""Frames from images, multi-page TIFFs and videos."""
+"""Frames from images, multi-page TIFFs and videos; and their crops and tiles."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,11 +13,13 @@ from PIL import Image
 from lcdesign.errors import InputError, import_extra
 from lcdesign.files.folders import files_in
 from lcdesign.storage import stored
+from lcdesign.textures.formats.pixels import MAX_PIXELS as MAX_PIXELS
+from lcdesign.textures.formats.stills import read_still
+from lcdesign.textures.formats.tiff import Plane, is_tiff, list_frames, read_planes
+from lcdesign.textures.formats.video import read_video
 
-MAX_PIXELS = 150_000_000
 IMAGES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff")
 VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".wmv", ".m4v", ".mpg", ".mpeg", ".webm")
-_FORMATS = ("JPEG", "PNG", "BMP", "TIFF")
 _CHUNK_BYTES = 16 << 20
 
 
@@ -31,18 +31,22 @@ class Frame:
     path: Path
     index: int = 0
     in_stack: bool = False
-    seconds: float = np.nan
+    seconds: float = np.nan  # since a video's first frame
     decoded: np.ndarray | None = None
     fault: str = ""
+    planes: Sequence[Plane] = ()  # in a TIFF
+    # A checkpoint is named by its frames, so these keep a changed file from getting the old result.
+    file_bytes: int = 0
+    modified_ns: int = 0
 
     def pixels(self) -> np.ndarray:
         if self.fault:
             raise InputError(self.fault)
         if self.decoded is not None:
             return self.decoded
-        if self.path.suffix.lower() in VIDEOS:
+        if _is_video(self.path):
             return next(islice(_video_frames(self.path), self.index, None)).pixels()
-        return _decode(self.path, self.index)
+        return read_planes(self.path, self.planes) if self.planes else read_still(self.path)
 
 
 def image_files(sources: Any) -> list[Path]:
@@ -51,21 +55,13 @@ def image_files(sources: Any) -> list[Path]:
 
 def frames_of(paths: Iterable[Path], every: int = 1) -> Iterator[Frame]:
     """`every` thins out videos and stacks."""
+    paths = list(paths)
     if every < 1:
         raise InputError("`every` must be at least 1")
+    if every > 1 and not any(_is_video(path) or _still_frames(path)[0].in_stack for path in paths):
+        raise InputError("`every` thins out videos and stacks, and these are all single images; leave it out")
     for path in paths:
-        if path.suffix.lower() in VIDEOS:
-            yield from _video_frames(path, every)
-        elif path.suffix.lower() in (".tif", ".tiff"):
-            try:
-                with _opened(path) as image:
-                    pages = image.n_frames if image.format == "TIFF" else 1
-            except InputError as error:
-                yield Frame(path, fault=str(error))
-            else:
-                yield from (Frame(path, page, pages > 1) for page in range(0, pages, every))
-        else:
-            yield Frame(path)
+        yield from _video_frames(path, every) if _is_video(path) else _still_frames(path, every)
 
 
 def frame_chunks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
@@ -75,9 +71,7 @@ def frame_chunks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     for frame in frames:
         chunk.append(frame)
         # A compressed still is about a tenth of its pixels.
-        size += (
-            frame.decoded.nbytes if frame.decoded is not None else min(10 * _file_size(frame.path), _CHUNK_BYTES // 8)
-        )
+        size += frame.decoded.nbytes if frame.decoded is not None else min(10 * frame.file_bytes, _CHUNK_BYTES // 8)
         if size >= _CHUNK_BYTES or len(chunk) >= 128:
             yield chunk
             chunk, size = [], 0
@@ -85,69 +79,33 @@ def frame_chunks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
         yield chunk
 
 
-def _file_size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
+def _is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEOS
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _still_frames(path: Path, every: int = 1) -> list[Frame]:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Pillow warns of sizes and odd metadata; we have our own limit
-            with Image.open(path, formats=_FORMATS) as image:
-                yield image
-    except Image.DecompressionBombError as error:
-        raise InputError(_too_large()) from error
-    except InputError:
-        raise
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, RuntimeError) as error:
-        reason = getattr(error, "strerror", None) or "corrupt, truncated, or not a JPEG, PNG, BMP or TIFF image"
-        raise InputError(reason) from error
-
-
-def _too_large() -> str:
-    return f"over the limit of {MAX_PIXELS // 10**6} megapixels"
-
-
-def _decode(path: Path, page: int) -> np.ndarray:
-    with _opened(path) as image:
-        image.seek(page)
-        if image.width * image.height > MAX_PIXELS:
-            raise InputError(_too_large())
-        if image.mode in ("RGB", "RGBA") and ";16" in str(image.tile[0].args) and image.format != "BMP":
-            return _deep_colour(path, page, image.format)
-        is_plain = image.mode in ("L", "RGB", "RGBA", "LA", "F") or image.mode.startswith("I")
-        pixels = np.asarray(image if is_plain else image.convert("RGB"))
-        return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
-
-
-def _deep_colour(path: Path, page: int, kind: str) -> np.ndarray:
-    """Pillow would cut 16-bit colour to 8 bits, which makes false ties."""
-    import imagecodecs
-
-    content: Any = np.memmap(path, mode="r")
-    pixels = imagecodecs.png_decode(content) if kind == "PNG" else imagecodecs.tiff_decode(content, page)
-    return pixels if pixels.shape[-1] <= 4 else np.moveaxis(pixels, 0, -1)
+        status = path.stat()
+        whole = Frame(path, file_bytes=status.st_size, modified_ns=status.st_mtime_ns)
+        if not is_tiff(path):
+            return [whole]
+        stack, is_cut_short = list_frames(path)
+    except (OSError, InputError) as error:
+        return [Frame(path, fault=getattr(error, "strerror", None) or str(error))]
+    frames = [replace(whole, index=i, in_stack=len(stack) > 1, planes=stack[i]) for i in range(0, len(stack), every)]
+    if is_cut_short:
+        frames.append(Frame(path, len(stack), len(stack) > 1, fault="the TIFF is corrupt or truncated from here on"))
+    return frames
 
 
 def _video_frames(path: Path, every: int = 1) -> Iterator[Frame]:
     av = import_extra("av", "video")
     index = -1
     try:
-        # A file object, so that no name or playlist is taken for an address to fetch.
-        with path.open("rb") as file, av.open(file, options={"protocol_whitelist": "none"}) as container:
-            stream = container.streams.video[0]
-            if stream.width * stream.height > MAX_PIXELS:
-                yield Frame(path, fault=_too_large())
-                return
-            stream.thread_type = "AUTO"
-            for index, picture in enumerate(container.decode(stream)):
-                if index % every == 0:
-                    is_deep = picture.format.components[0].bits > 8
-                    pixels = picture.to_ndarray(format="rgb48le" if is_deep else "rgb24")
-                    yield Frame(path, index, True, np.nan if picture.time is None else picture.time, pixels)
-    except (av.FFmpegError, IndexError, OSError):
-        yield Frame(path, index + 1, True, fault="the video is corrupt or truncated from here on")
+        for index, seconds, pixels in read_video(av, path, every):
+            yield Frame(path, index, True, seconds, pixels)
+    except InputError as error:
+        yield Frame(path, index + 1, True, fault=str(error))
     else:
         if index < 0:
             yield Frame(path, 0, True, fault="the video holds no frames")
