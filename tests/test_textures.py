@@ -16,7 +16,7 @@ import lcdesign
 from benchmarks.simulated_textures import frames, write_run
 from lcdesign import InputError, ordinal
 from lcdesign.textures import cnn
-from lcdesign.textures.temperatures import temperature_in_name
+from lcdesign.textures.names import temperature_in_name
 from lcdesign.textures.training.examples import Labelling
 
 RUNS = DATA / "simulated-textures"
@@ -101,7 +101,9 @@ def test_heating_and_cooling_apart_and_video(tmp_path):
 def test_real_sequences(shared, tmp_path, name, low, high):
     with zipfile.ZipFile(shared / "textures" / "microwells.zip") as archive:
         archive.extractall(tmp_path, [member for member in archive.namelist() if f"sequences/{name}" in member])
-    found = lcdesign.texture_transitions(tmp_path / "sequences" / name)["temperature"]
+    folder = tmp_path / "sequences" / name
+    first = min(int(path.stem) for path in folder.glob("*.jpg"))  # so that "temperatures" are the frames' numbers
+    found = lcdesign.texture_transitions(folder, start=first, rate=1)["temperature"]
     assert found.between(low, high).any() and len(found) <= 3
 
 

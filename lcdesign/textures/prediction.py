@@ -1,5 +1,6 @@
 """`lcdesign.texture_predict`: a label or number for each frame, and for a run its phase sequence."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -54,15 +55,31 @@ def texture_predict(
     model = TextureModel.load(model)
     if um_per_pixel is not None and not (um_per_pixel > 0 and model.featuriser.um_per_pixel):
         raise InputError("`um_per_pixel` needs a value above zero, and a model that was trained with one")
+    if thermometer.is_given and not model.labels:
+        raise InputError(
+            "temperatures serve to write a phase sequence, and this model predicts a number; "
+            "leave out `temperatures`, `start` and `name_unit`"
+        )
+    paths = image_files(images)
+    if thermometer.is_given:
+        thermometer.check_names(paths)
     if crop:
         model = replace(model, featuriser=replace(model.featuriser, crop=parse_crop(crop)))
     if isinstance(model.predictor, Convolutional):  # one process, since each would load torch and claim the GPU
         workers = replace(workers, jobs=1)
         model.predictor.predict_tiles(np.zeros((1, model.predictor.channels, 64, 64), dtype=np.uint8))
     work = partial(_predicted_rows, model, um_per_pixel)
-    table = pd.concat(map_frames(work, image_files(images), every, workers), ignore_index=True)
-    sequences = phase_sequences(table, model, thermometer)
-    notes = [f"{run}: {sequence}" for run, sequence in sequences.items()]
+    table = pd.concat(map_frames(work, paths, every, workers), ignore_index=True)
+    try:
+        sequences = phase_sequences(table, model, thermometer)
+        notes = [f"{run}: {sequence}" for run, sequence in sequences.items()]
+    except InputError as error:
+        if thermometer.is_given:
+            raise
+        sequences = {}  # each frame's label needs no temperature
+        notes = [f"No phase sequence: {error}."] if len(table) >= _LEAST_RUN else []
+    if thermometer.is_given and not sequences:
+        notes.append(f"The temperatures were not used: a phase sequence needs a run of {_LEAST_RUN} frames or more.")
     if (scale := model.featuriser.um_per_pixel) and not um_per_pixel:
         notes.append(f"Taken to be at the model's {scale} µm per pixel; if not, give `um_per_pixel`.")
     table = table.drop(columns=["in_stack", "seconds"])
@@ -94,22 +111,18 @@ def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: lis
 
 
 def phase_sequences(table: pd.DataFrame, model: TextureModel, thermometer: Thermometer) -> dict[str, str]:
-    """Written from hot to cold, unless the run is known to be a heating one. Names without temperatures give none."""
-    if not model.labels or (thermometer.reads_names and not model.card["labels_are_phases"]):
+    """Written from hot to cold, unless the run is known to be a heating one."""
+    if not model.labels or not (thermometer.is_given or model.card["labels_are_phases"]):
         return {}
     known = zip(table["file"], table["frame"], table["in_stack"], table["seconds"], table["status"], table["reason"])
     frames = [
         Frame(Path(file), index, in_stack, seconds, fault=reason if status == "error" else "")
         for file, index, in_stack, seconds, status, reason in known
     ]
-    try:
-        temperatures, times = thermometer.read(frames)
-    except InputError:
-        if thermometer.reads_names:
-            return {}
-        raise
+    temperatures, times = thermometer.read(frames)
     chances = table[[f"p_{label}" for label in model.labels]].to_numpy()
     sequences = {}
+    seen: Counter[str] = Counter()
     for run in split_runs(frames, temperatures, times):
         if len(run.rows) >= _LEAST_RUN:
             rows = run.rows if run.direction == "heating" else run.rows[::-1]
@@ -118,7 +131,9 @@ def phase_sequences(table: pd.DataFrame, model: TextureModel, thermometer: Therm
                 words += [plain(round(temperatures[rows[position - 1 : position + 1]].mean(), 2))] if position else []
                 words.append(model.labels[label])
                 position += len(list(members))
-            sequences[" ".join(filter(None, (run.name, run.direction)))] = " ".join(words)
+            name = " ".join(filter(None, (run.name, run.direction)))
+            seen[name] += 1  # a second heating must not replace the first
+            sequences[name if seen[name] == 1 else f"{name} {seen[name]}"] = " ".join(words)
     return sequences
 
 

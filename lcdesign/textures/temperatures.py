@@ -1,8 +1,8 @@
 """Each frame's temperature, from its name, a table or a ramp; and the runs that the frames make."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,36 +12,10 @@ from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.tables import find_column, read_table, require_column
 from lcdesign.quantities import FILE, TEMPERATURE
 from lcdesign.textures.frames import Frame
+from lcdesign.textures.names import describe_names, direction_in, frame_numbers, temperatures_in_names
+from lcdesign.units import Unit, find_unit
 
-# A number that stands alone, or after T. Digits inside a word (8CB, E7, video1) are part of a name.
-_NUMBER = re.compile(
-    r"(?:(?<![^\W_])|(?<=(?<![^\W_])[Tt])|(?<=[Tt]emp))(?<!\d[.,])((?:(?<![^\W_])[-−]|(?<=[Tt])[-−])?\d+(?:[.,p]\d+)?)"
-    r"( ?(?:[°º] ?C?|℃|deg ?C?|o?C|c|K))?(?![^\W_]|[.,]\d)"
-)
 _WOBBLE_C = 0.3  # a stage's reading may step back this far without the run having turned
-
-
-def temperature_in_name(name: str) -> float:
-    """`22.3500.jpeg`, `8CB_33,4C.png`, `T-5.tif`."""
-    stem = Path(name).stem
-    found = list(_NUMBER.finditer(stem))
-    found = [match for match in found if match[2]] or found
-    if len(found) != 1:
-        what = (
-            "no temperature"
-            if not found
-            else f"two numbers that could be the temperature, {found[0][1]} and {found[1][1]}"
-        )
-        raise InputError(f"the name {name!r} holds {what}")
-    if (
-        found[0][2]
-        and re.search(r"(?<![^\W_])\d+_$", stem[: found[0].start()])
-        and found[0][1].isdecimal()
-        and len(found[0][1]) == 1
-    ):
-        raise InputError(f"the name {name!r} holds two numbers that could be one temperature")
-    value = float(found[0][1].replace("−", "-").replace(",", ".").replace("p", "."))
-    return value - 273.15 if (found[0][2] or "").endswith("K") else value
 
 
 @dataclass(frozen=True)
@@ -53,6 +27,7 @@ class Thermometer:
     rate: float | None = None  # °C per frame
     rate_per_minute: float | None = None
     interval: float | None = None  # seconds between frames; a video knows its own
+    name_unit: str | None = None  # C, K or F: says that bare numbers in file names are temperatures
 
     def __post_init__(self) -> None:
         rates = [rate for rate in (self.rate, self.rate_per_minute) if rate is not None]
@@ -62,45 +37,62 @@ class Thermometer:
             raise InputError("give either `temperatures`, or `start` with one of `rate` and `rate_per_minute`")
         if 0 in rates or (self.interval is not None and not self.interval > 0):
             raise InputError("the rate must not be zero, and `interval` must be above zero")
+        if self.interval is not None and self.rate_per_minute is None and self.table is None:
+            raise InputError("`interval` is used only with `rate_per_minute` or `temperatures`; leave it out")
+        if self.name_unit is not None and not self.reads_names:
+            raise InputError(
+                "`name_unit` is for temperatures in file names; leave it out with `temperatures` or `start`"
+            )
+        if self.name_unit is not None and (self._unit is None or self._unit.base != "°C"):
+            raise InputError(f"`name_unit` must be C, K or F, not {self.name_unit!r}")
+
+    @property
+    def _unit(self) -> Unit | None:
+        return find_unit(self.name_unit) if self.name_unit else None
 
     @property
     def reads_names(self) -> bool:
         return self.table is None and self.start is None
 
+    @property
+    def is_given(self) -> bool:
+        """Whether the user said anything about temperatures."""
+        return not self.reads_names or self.name_unit is not None
+
     def check_names(self, paths: Sequence[Path]) -> None:
         """Before any decoding, so that a bad name fails at once."""
-        problems = []
-        for path in paths if self.reads_names else ():
-            try:
-                temperature_in_name(path.name)
-            except InputError as error:
-                problems.append(str(error))
-        if problems:
-            more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
-            raise InputError(
-                f"{problems[0]}{more}; name files like 33.4C.png, or use `temperatures`, or `start` and `rate`"
-            )
+        if self.reads_names:
+            temperatures_in_names(paths, self._unit)
 
     def read(self, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray]:
-        """Temperatures, and each frame's place in time; NaN where only the temperature orders them."""
+        """Temperatures, and each frame's place in time; NaN where only the names order them."""
         if self.table is not None:
             return _from_table(self.table, frames)
         if self.start is None:
-            self.check_names([frame.path for frame in frames])
             if stack := next((frame for frame in frames if frame.in_stack), None):
                 raise InputError(
                     f"{stack.path} has many frames and one name; use `temperatures`, or `start` and `rate`"
                 )
-            return np.array([temperature_in_name(frame.path.name) for frame in frames]), np.full(len(frames), np.nan)
-        steps = np.array([frame.index for frame in frames], dtype=float)
-        for rows in _by_origin(frames).values():
-            steps[rows] = steps[rows] if frames[rows[0]].in_stack else np.arange(len(rows))
+            celsius = temperatures_in_names([frame.path for frame in frames], self._unit)
+            return np.array(celsius), np.full(len(frames), np.nan)
+        steps = frame_steps(frames)
         if self.rate is not None:
             return self.start + self.rate * steps, steps
         seconds = steps * self.interval if self.interval else np.array([frame.seconds for frame in frames])
         if np.isnan(seconds[[not frame.fault for frame in frames]]).any():
             raise InputError("`rate_per_minute` needs the seconds between frames; give `interval`")
         return self.start + (self.rate_per_minute or 0) * seconds / 60, steps
+
+
+def frame_steps(frames: Sequence[Frame]) -> np.ndarray:
+    """Each frame's number in its video, stack or folder, from 0."""
+    steps = np.array([frame.index for frame in frames], dtype=float)
+    for rows in _by_origin(frames).values():
+        if not frames[rows[0]].in_stack:
+            paths = list(dict.fromkeys(frames[row].path for row in rows))
+            number_of = dict(zip(paths, frame_numbers(paths)))
+            steps[rows] = [number_of[frames[row].path] for row in rows]
+    return steps
 
 
 def _from_table(source: Any, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray]:
@@ -167,31 +159,72 @@ def _by_origin(frames: Sequence[Frame]) -> dict[Path, list[int]]:
 
 
 def split_runs(frames: Sequence[Frame], temperatures: np.ndarray, times: np.ndarray) -> list[Run]:
-    """Each folder or video is a run, cut again wherever heating turns to cooling."""
+    """Each folder or video is a run, cut again wherever heating turns to cooling, or names tell of another."""
     runs = []
     for path, members in _by_origin(frames).items():
         rows = np.array([row for row in members if not frames[row].fault], dtype=int)
         if np.isnan(times[rows]).any():
-            words = np.array(
-                [_direction_in(frames[row].path.stem) or _direction_in(path.resolve().name) for row in rows]
-            )
-            legs = [(word, rows[words == word]) for word in dict.fromkeys(words.tolist())]
-        else:
-            rows = rows[np.argsort(times[rows], kind="stable")]
-            parts = np.split(rows, _turns(temperatures[rows])) if len(rows) else []
-            legs = [("heating" if temperatures[leg[-1]] >= temperatures[leg[0]] else "cooling", leg) for leg in parts]
-        for direction, leg in legs:
-            leg = (
-                leg[np.argsort(temperatures[leg], kind="stable")]
-                if np.isnan(times[leg]).any()
-                else leg[:: -1 if direction == "cooling" else 1]
-            )
-            runs.append(Run(str(path), direction, leg))
+            runs += _runs_by_name(path, {row: frames[row].path.name for row in rows.tolist()}, temperatures)
+        elif len(rows):
+            runs += _runs_in_time(str(path), rows[np.argsort(times[rows], kind="stable")], temperatures)
     return runs
 
 
-def _direction_in(name: str) -> str:
-    return "heating" if "heat" in name.lower() else "cooling" if "cool" in name.lower() else ""
+def _runs_in_time(name: str, rows: np.ndarray, temperatures: np.ndarray) -> list[Run]:
+    return [
+        Run(name, "heating", leg) if temperatures[leg[-1]] >= temperatures[leg[0]] else Run(name, "cooling", leg[::-1])
+        for leg in np.split(rows, _turns(temperatures[rows]))
+    ]
+
+
+def _runs_by_name(folder: Path, names: dict[int, str], temperatures: np.ndarray) -> list[Run]:
+    """Frames of different ramps or samples are never interleaved."""
+    if len(names) > 2 and np.ptp(temperatures[list(names)]) == 0:
+        raise InputError(
+            f"every name in {folder} gives {temperatures[next(iter(names))]:g} °C; "
+            "use `temperatures`, or `start` and `rate`"
+        )
+    described = dict(zip(names, describe_names(list(names.values()))))
+    folder_direction = direction_in(folder.resolve().name)
+    sets: dict[str, dict[str, list[int]]] = {}
+    for row, own in described.items():
+        sets.setdefault(own.direction or folder_direction, {}).setdefault(own.label.casefold(), []).append(row)
+    runs = []
+    for direction, labelled in sets.items():
+        parts = list(labelled.values())
+        if len(parts) > 1 and _follow_on([temperatures[part] for part in parts]):  # SmA_30C, N_35C, Iso_41C
+            runs.append(_run_by_temperature(str(folder), direction, np.concatenate(parts), temperatures, names))
+            continue
+        for part in parts:
+            label = described[part[0]].label
+            name = f"{folder} ({label})" if label and len(parts) > 1 else str(folder)
+            if len(part) > 1 and all(described[row].moment for row in part):
+                in_time = sorted(part, key=lambda row: described[row].moment)
+                runs += _runs_in_time(name, np.array(in_time), temperatures)
+            else:
+                runs.append(_run_by_temperature(name, direction, np.array(part), temperatures, names))
+    return runs
+
+
+def _follow_on(parts: Sequence[np.ndarray]) -> bool:
+    """Whether each set of temperatures takes up where another left off, within a few of their steps."""
+    ranges = sorted((part.min(), part.max()) for part in parts)
+    step = max((np.diff(np.sort(part)).max() for part in parts if len(part) > 1), default=np.inf)
+    has_repeats = any(len(set(part)) < len(part) for part in parts)
+    return not has_repeats and all(0 < low - high <= 3 * step for (_, high), (low, _) in pairwise(ranges))
+
+
+def _run_by_temperature(
+    name: str, direction: str, rows: np.ndarray, temperatures: np.ndarray, names: dict[int, str]
+) -> Run:
+    rows = rows[np.argsort(temperatures[rows], kind="stable")]
+    for first, second in pairwise(rows.tolist()):
+        if temperatures[first] == temperatures[second]:
+            raise InputError(
+                f"{names[first]} and {names[second]} in {name} have one temperature, and nothing says which run each "
+                "is of; give each run a folder, or put heat and cool in the names"
+            )
+    return Run(name, direction, rows)
 
 
 def _turns(temperatures: np.ndarray) -> list[int]:

@@ -71,8 +71,9 @@ def texture_transitions(
     Args:
         images: As for `texture_features`, and so are `crop`, `every` and `workers`.
         method: "all", or "vote" for the paper's, which gives exactly one transition in each run.
-        **temperatures: By default they come from file names. Give `temperatures`, a table; or `start` with `rate`
-            (°C per frame) or `rate_per_minute`, and for still images the `interval` in seconds.
+        **temperatures: By default they come from file names, and `name_unit` (C, K or F) says that bare numbers there
+            are temperatures. Or give `temperatures`, a table; or `start` with `rate` (°C per frame) or
+            `rate_per_minute`, and for still images the `interval` in seconds.
 
     Example:
         >>> lcdesign.texture_transitions("data/simulated-textures/run1")["temperature"].round(1).tolist()

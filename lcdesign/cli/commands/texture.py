@@ -34,6 +34,9 @@ class Ramp:
     rate: Annotated[float | None, typer.Option(help="°C per frame; negative for cooling.")] = None
     rate_per_minute: Annotated[float | None, typer.Option(help="°C per minute, by a video or --interval.")] = None
     interval: Annotated[float | None, typer.Option(help="Seconds between frames.")] = None
+    name_unit: Annotated[str | None, typer.Option(help="C, K or F: bare numbers in file names are temperatures.")] = (
+        None
+    )
 
 
 @dataclass
@@ -65,20 +68,32 @@ Labelling = Annotated[Any, _labelling]
 
 
 def _network(
-    layers: Annotated[str, typer.Option(help="CNN: convolution, then dense widths, such as 8,16,32+16,8.")] = "",
-    size: Annotated[int, typer.Option(help="CNN: tiles are scaled to this many pixels.")] = 256,
-    epochs: Annotated[int, typer.Option(help="CNN: passes over the data.")] = 50,
-    runs: Annotated[int, typer.Option(help="CNN: repeated trainings.")] = 3,
+    layers: Annotated[
+        str | None, typer.Option(help="CNN: convolution, then dense widths, such as 8,16,32+16,8.")
+    ] = None,
+    size: Annotated[int | None, typer.Option(help="CNN: tiles are scaled to this many pixels; 256 by default.")] = None,
+    epochs: Annotated[int | None, typer.Option(help="CNN: passes over the data; 50 by default.")] = None,
+    runs: Annotated[int | None, typer.Option(help="CNN: repeated trainings; 3 by default.")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="CNN: 5e-5 for two classes, else 1e-4.")] = None,
-    dropout: Annotated[float, typer.Option(help="CNN: dropout in the dense layers.")] = 0.2,
-    l2: Annotated[float, typer.Option(help="CNN: the L2 penalty.")] = 1e-3,
+    dropout: Annotated[float | None, typer.Option(help="CNN: dropout in the dense layers; 0.2 by default.")] = None,
+    l2: Annotated[float | None, typer.Option(help="CNN: the L2 penalty; 0.001 by default.")] = None,
 ) -> Any:
-    widths = [listed(part) for part in layers.partition("+")[::2]]
-    if not all(width.isdecimal() for part in widths for width in part):
-        raise InputError(f"cannot read the layers {layers!r}; write them like 8,16,32+16,8")
-    return lcdesign.CnnTraining(
-        *(list(map(int, part)) for part in widths), size, epochs, learning_rate, dropout, l2, runs
-    )
+    """None unless an option is given, so that a method which cannot use them can say so."""
+    values = {
+        "size": size,
+        "epochs": epochs,
+        "runs": runs,
+        "learning_rate": learning_rate,
+        "dropout": dropout,
+        "l2": l2,
+    }
+    given: dict[str, Any] = {name: value for name, value in values.items() if value is not None}
+    if layers:
+        widths = [listed(part) for part in layers.partition("+")[::2]]
+        if not all(width.isdecimal() for part in widths for width in part):
+            raise InputError(f"cannot read the layers {layers!r}; write them like 8,16,32+16,8")
+        given["convolutions"], given["dense"] = (list(map(int, part)) for part in widths)
+    return lcdesign.CnnTraining(**given) if given else None
 
 
 def _saves(
