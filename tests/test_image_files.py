@@ -122,8 +122,18 @@ def test_channels_are_not_time(tmp_path, kind, compression):
     assert np.array_equal(pictures(written(STACK[:, :2], "TCYX")), STACK[:, :2].sum(axis=1))
     assert np.array_equal(pictures(written(STACK[:, 0], "ZYX")), STACK[:, 0])
     assert "slices" in features(written(STACK, "TZYX"))["reason"].item()
+    assert "if they are frames" in features(written(STACK[:, 0], "CYX"))["reason"].item()
     if kind != "imagej":
         assert np.array_equal(pictures(written(STACK.swapaxes(0, 1), "CTYX")), colour)
+
+
+@pytest.mark.parametrize("kind", ["imagej", "ome"])
+def test_stacks_of_colour_pictures(tmp_path, kind):
+    stack = np.stack([COLOUR, COLOUR[::-1]])
+    tifffile.imwrite(tmp_path / "time.tif", stack, metadata={"axes": "TYXS"}, **{kind: True})
+    assert np.array_equal(pictures(tmp_path / "time.tif"), stack)
+    tifffile.imwrite(tmp_path / "channels.tif", stack, metadata={"axes": "CYXS"}, **{kind: True})
+    assert "if they are frames" in features(tmp_path / "channels.tif")["reason"].item()
 
 
 def test_a_frame_is_read_without_walking_the_stack(tmp_path):

@@ -18,6 +18,7 @@ from lcdesign.textures.formats.pixels import ORIENTATION_TAG, check_size, uprigh
 _DAMAGED = "the TIFF is corrupt or truncated, or of a kind that cannot be read"
 _MIN_IS_WHITE, _MIN_IS_BLACK, _RGB, _PALETTE, _CMYK, _YCBCR, _LAB = 0, 1, 2, 3, 5, 6, 8  # photometric interpretations
 _UNCOMPRESSED, _OLD_JPEG, _JPEG = 1, 6, 7
+_MOST_CHANNELS = 4
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # damage is reported in the frame's row
 
@@ -118,9 +119,15 @@ def _frames_of_series(series: Any) -> list[list[Plane]]:
         shape.pop()
     grid = np.array(planes, dtype=object).reshape(shape)
     grid = np.moveaxis(grid, axes.index("C"), -1) if "C" in axes else grid[..., np.newaxis]
+    channels = grid.shape[-1]
+    if channels > _MOST_CHANNELS or (channels > 1 and first.samplesperpixel > 1):  # scripts often mislabel time so
+        raise InputError(
+            f"the TIFF calls {channels} of its images channels; if they are frames, say so in ImageJ's Image > "
+            "Properties, or else save one channel"
+        )
     if sum(length > 1 for length in grid.shape[:-1]) > 1:
         raise InputError("the TIFF has several slices or positions at each time; save one of them as a stack")
-    return [frame for frame in grid.reshape(-1, grid.shape[-1]).tolist() if None not in frame]
+    return [frame for frame in grid.reshape(-1, channels).tolist() if None not in frame]
 
 
 def _is_cut_short(tiff: Any, frames: list[list[Plane]]) -> bool:
