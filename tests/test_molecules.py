@@ -97,8 +97,9 @@ def test_any_text_gives_a_row(text):
 
 def test_mixed_rows():
     rows = lcdesign.screen(INPUTS / "mixed-rows.csv")
-    assert list(rows["status"][:5]) == ["ok", "error", "error", "error", "error"]
-    assert len(rows) == 13 and rows["reason"][1:9].all() and not rows["in_domain"][5:9].any()
+    assert list(rows["status"][:5]) == ["ok", "error", "error", "error", "ok"]  # the name is the code 5CB
+    assert "names are not looked up" in standardise("pentylcyanobiphenyl").reason
+    assert len(rows) == 13 and rows["reason"][1:9].drop(4).all() and not rows["in_domain"][5:9].any()
     assert "[Cl-]" in rows["canonical_smiles"][5]
 
 

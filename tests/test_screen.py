@@ -148,6 +148,6 @@ def test_page_sorts_filters_and_escapes(tmp_path, open_page):
     assert page.evaluate("document.images[0].naturalWidth") > 100
     page.locator("th", has_text="p_lc").click()
     chances = [float(text) for text in page.locator("tbody td:nth-child(3)").all_inner_texts() if text]
-    assert chances == sorted(chances, reverse=True) and len(chances) == 8
+    assert chances == sorted(chances, reverse=True) and len(chances) == 9
     page.fill("#filter", "clearing_c > 150, bold")
     assert page.locator("tbody tr:visible").count() == 1

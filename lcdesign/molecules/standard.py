@@ -8,7 +8,11 @@ import numpy as np
 from rdkit import Chem, rdBase
 
 from lcdesign.errors import InputError
-from lcdesign.molecules import stereo
+from lcdesign.molecules import inchi, stereo, sterols
+from lcdesign.molecules.codes import smiles_of_code
+from lcdesign.molecules.identity import diastereomer
+from lcdesign.molecules.molblocks import is_mol_block, tidied
+from lcdesign.molecules.shorthand import QUERY, REPEAT_UNIT, shorthand_in
 
 MAX_HEAVY_ATOMS = 1000
 MAX_RINGS = 100
@@ -51,8 +55,11 @@ class Molecule:
 
     @property
     def identity(self) -> str:
-        """The same for one compound. A cis ring makes another, though it shares the trans isomer's key."""
-        return self.smiles if self.cis_atoms else self.key
+        """The same for one compound: its key, then after a space its stereocentres if they pick a diastereomer."""
+        marks = self.smiles.replace("@@", "@").count("@")
+        if marks > 1 or (marks and sterols.skeletons(self.mol)):
+            return f"{self.key} {diastereomer(self.smiles)}".rstrip()
+        return self.key
 
 
 def standardise(structure: Structure, cis_is_trans: bool = False) -> Molecule | Unreadable:
@@ -79,11 +86,21 @@ def is_smiles(text: str) -> bool:
         return len(parts) == 1 and text.isascii() and Chem.MolFromSmiles(parts[0], sanitize=False) is not None
 
 
+def written_as(text: str) -> str:
+    """By a quick look: "smiles", "inchi", "mol block", "code", or nothing. A valid SMILES is never a code."""
+    if is_mol_block(text):
+        return "mol block"
+    text = _trimmed(text)
+    if inchi.is_inchi(text):
+        return "inchi"
+    if is_smiles(text):
+        return "smiles"
+    return "code" if smiles_of_code(text) else ""
+
+
 def as_smiles(structure: Structure) -> str | Unreadable:
     if isinstance(structure, str):
-        return structure.strip().strip("\u200b\ufeff")
-    if isinstance(structure, Unreadable):
-        return structure
+        return _text_as_smiles(structure)
     mol = read_block(structure) if isinstance(structure, MolBlock) else structure
     if isinstance(mol, Unreadable):
         return mol
@@ -91,20 +108,40 @@ def as_smiles(structure: Structure) -> str | Unreadable:
         return Unreadable("no structure")
     if mol.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS:
         return _too_large()
-    for atom in mol.GetAtoms():
-        if atom.HasProp("molFileAlias"):
-            return Unreadable(f"the label {atom.GetProp('molFileAlias')!r} is not expanded into atoms")
-    if any(group.GetProp("TYPE") in ("SRU", "COP", "MON") for group in Chem.GetMolSubstanceGroups(mol)):
-        return Unreadable("a repeat unit, not a whole molecule")
+    if reason := shorthand_in(mol):
+        return Unreadable(reason)
+    if mol.GetNumAtoms() > mol.GetNumHeavyAtoms():  # with its hydrogens, RDKit can write an inositol's mirror image
+        with rdBase.BlockLogs():
+            mol = Chem.RemoveHs(mol, sanitize=False)
     return Chem.MolToSmiles(mol)
+
+
+def _trimmed(text: str) -> str:
+    return text.strip().strip("\u200b\ufeff")
+
+
+def _text_as_smiles(text: str) -> str | Unreadable:
+    if is_mol_block(text):
+        return as_smiles(MolBlock(tidied(text)))
+    text = _trimmed(text)
+    if inchi.is_inchi(text):
+        if len(text) > _MAX_CHARACTERS:
+            return _too_large()
+        with rdBase.BlockLogs():
+            return as_smiles(inchi.from_inchi(text) or Unreadable("not a valid InChI; it may have been cut short"))
+    if inchi.KEY.fullmatch(text):
+        return Unreadable("an InChIKey is a hash, from which no structure can be worked out; give the InChI or SMILES")
+    coded = smiles_of_code(text)
+    return coded if coded and not is_smiles(text) else text
 
 
 def read_block(block: MolBlock) -> Chem.Mol | Unreadable:
     if "M  END" not in block.text:
         return Unreadable("the record is truncated: it has no 'M  END' line")
-    mol = Chem.MolFromMolBlock(block.text)
-    if mol is None:
-        return _diagnose(Chem.MolFromMolBlock(block.text, sanitize=False), "not a valid mol record")
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromMolBlock(block.text)
+        if mol is None:
+            return _diagnose(Chem.MolFromMolBlock(block.text, sanitize=False), "not a valid mol record")
     return mol
 
 
@@ -122,7 +159,7 @@ def _parse(text: str) -> Chem.Mol | Unreadable:
     if " " in text and not re.fullmatch(r"\S+ +\|[^|]*\|", text):
         return Unreadable("a space inside the SMILES")
     if " " in text and "Sg:" in text:
-        return Unreadable("a repeat unit, not a whole molecule")
+        return Unreadable(REPEAT_UNIT)
     if len(text) > 3 * MAX_RINGS:  # count first, since ring perception is slow on a huge graph
         raw = Chem.MolFromSmiles(text, sanitize=False)
         if raw and (raw.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS or raw.GetNumBonds() - raw.GetNumAtoms() >= MAX_RINGS):
@@ -130,6 +167,10 @@ def _parse(text: str) -> Chem.Mol | Unreadable:
     mol = Chem.MolFromSmiles(text)
     if mol is None:
         return _diagnose(Chem.MolFromSmiles(text, sanitize=False), _syntax_fault(text))
+    if " " in text and (reason := shorthand_in(mol)):
+        return Unreadable(reason)
+    if "~" in text:
+        return Unreadable(QUERY)
     if "*" in text or "#0" in text:
         return Unreadable("an attachment point, R group or repeat unit (*), not a whole molecule")
     return mol if mol.GetNumHeavyAtoms() else Unreadable("no atom other than hydrogen")
@@ -141,7 +182,7 @@ def _syntax_fault(text: str) -> str:
     closures = re.findall(r"%\d\d|\d", re.sub(r"\[[^\]]*\]", "", text))
     if is_smiles(re.sub(r"(?<=[A-Za-z\]])[%\d]+", "", text)) and any(closures.count(c) % 2 for c in closures):
         return "not a SMILES: a ring is not closed"
-    return "not a SMILES (names are not looked up)"
+    return "not a SMILES, an InChI or a code such as 5CB (names are not looked up)"
 
 
 def _diagnose(raw: Chem.Mol | None, otherwise: str) -> Unreadable:

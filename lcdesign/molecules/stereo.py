@@ -7,7 +7,7 @@ from rdkit import Chem
 _OPEN_DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=!@[!D1]")
 _TOGETHER = (Chem.BondStereo.STEREOZ, Chem.BondStereo.STEREOCIS)
 _APART = (Chem.BondStereo.STEREOE, Chem.BondStereo.STEREOTRANS)
-_TETRAHEDRAL = (Chem.ChiralType.CHI_TETRAHEDRAL_CW, Chem.ChiralType.CHI_TETRAHEDRAL_CCW)
+TETRAHEDRAL = (Chem.ChiralType.CHI_TETRAHEDRAL_CW, Chem.ChiralType.CHI_TETRAHEDRAL_CCW)
 
 
 def branch_size(mol: Chem.Mol, root: int, first: int) -> int:
@@ -70,18 +70,26 @@ def across_rings(mol: Chem.Mol) -> list[tuple[tuple[int, ...], int]]:
     return found
 
 
+def swaps(mol: Chem.Mol, atom: int, around: list[int]) -> int:
+    """RDKit's tag refers to the order of an atom's bonds; this counts the swaps from that to the order `around`."""
+    order = [around.index(bond.GetOtherAtomIdx(atom)) for bond in mol.GetAtomWithIdx(atom).GetBonds()]
+    return sum(a > b for a, b in combinations(order, 2))
+
+
+def hand(mol: Chem.Mol, atom: int, around: list[int]) -> int:
+    """0 or 1, for the way that the neighbours `around` a marked atom turn."""
+    return (swaps(mol, atom, around) + TETRAHEDRAL.index(mol.GetAtomWithIdx(atom).GetChiralTag())) % 2
+
+
 def is_cis(mol: Chem.Mol, ring: tuple[int, ...], place: int) -> bool | None:
     """Whether the main substituents of two opposite atoms lie on one face; None if unmarked."""
     faces = []
     for index in (place, place + len(ring) // 2):
         atom = mol.GetAtomWithIdx(ring[index])
-        if atom.GetChiralTag() not in _TETRAHEDRAL:
+        if atom.GetChiralTag() not in TETRAHEDRAL:
             return None
-        # RDKit's tag refers to the order of an atom's bonds; count the swaps to a fixed order round the ring.
-        wanted = [ring[index - 1], ring[(index + 1) % len(ring)], *by_size(mol, ring[index], ring)]
-        order = [wanted.index(bond.GetOtherAtomIdx(ring[index])) for bond in atom.GetBonds()]
-        swaps = sum(a > b for a, b in combinations(order, 2))
-        faces.append((swaps + _TETRAHEDRAL.index(atom.GetChiralTag())) % 2)
+        around = [ring[index - 1], ring[(index + 1) % len(ring)], *by_size(mol, ring[index], ring)]
+        faces.append(hand(mol, ring[index], around))
     return faces[0] == faces[1]
 
 
@@ -92,9 +100,61 @@ def keep_only_cis_marks(mol: Chem.Mol, cis_is_trans: bool) -> list[int]:
         found = is_cis(mol, ring, place)
         if found:
             cis.append(ring[place])
+        if not found and sum(mol.GetAtomWithIdx(atom).GetChiralTag() in TETRAHEDRAL for atom in ring) > 2:
+            continue  # in an inositol, each mark also says how its group lies to the other four
         for index in (place, place + len(ring) // 2):
             atom = mol.GetAtomWithIdx(ring[index])
             true_centre = atom.HasProp("_CIPCode") and atom.GetProp("_CIPCode") in "RS"
             if cis_is_trans if found else not true_centre:
                 atom.SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
     return cis
+
+
+def make_trans(mol: Chem.Mol, ring: tuple[int, ...], place: int) -> None:
+    atoms = [mol.GetAtomWithIdx(ring[index]) for index in (place, place + len(ring) // 2)]
+    for atom in atoms:
+        atom.SetChiralTag(Chem.ChiralType.CHI_TETRAHEDRAL_CW)
+    if is_cis(mol, ring, place):
+        atoms[0].InvertChirality()
+
+
+def mark_trans_rings(mol: Chem.Mol) -> Chem.Mol:
+    """Mark the unmarked 1,4-rings, but not a lopsided one, where that would choose between enantiomers."""
+    ranks = Chem.CanonicalRankAtoms(mol, breakTies=False, includeChirality=False)
+    for ring, place in across_rings(mol):
+        is_unmarked = all(mol.GetAtomWithIdx(atom).GetChiralTag() not in TETRAHEDRAL for atom in ring)
+        is_alone = sum(mol.GetAtomWithIdx(atom).GetDegree() > 2 for atom in ring) == 2
+        if is_unmarked and is_alone and ranks[ring[place - 1]] == ranks[ring[place + 1]]:
+            make_trans(mol, ring, place)
+    return mol
+
+
+def fully_marked(smiles: str) -> Chem.Mol:
+    """For drawings and other programs: with the E bonds and trans rings that the standard form leaves unmarked.
+
+    Atoms keep the order of the SMILES. An unreadable one gives an empty molecule.
+    """
+    mol = Chem.MolFromSmiles(smiles)
+    if mol is None:
+        return Chem.Mol()
+    open_bonds = {
+        found.centeredOn
+        for found in Chem.FindPotentialStereo(Chem.Mol(mol))
+        if found.type == Chem.StereoType.Bond_Double and found.specified != Chem.StereoSpecified.Specified
+    }
+    for pair in open_double_bonds(mol):
+        bond = mol.GetBondBetweenAtoms(*pair)
+        if bond.GetIdx() in open_bonds:
+            ends = (bond.GetBeginAtomIdx(), bond.GetEndAtomIdx())
+            bond.SetStereoAtoms(*(by_size(mol, end, ends)[0] for end in ends))
+            bond.SetStereo(Chem.BondStereo.STEREOTRANS)
+    return mark_trans_rings(mol)
+
+
+def mirrored(smiles: str) -> str:
+    return smiles.replace("@@", "!").replace("@", "@@").replace("!", "@")
+
+
+def one_enantiomer(smiles: str) -> str:
+    """The same spelling for a molecule and its mirror image."""
+    return min(smiles, Chem.CanonSmiles(mirrored(smiles))) if "@" in smiles else smiles

@@ -22,6 +22,7 @@ from lcdesign.learn.features import Features
 from lcdesign.learn.kernels import Pairs
 from lcdesign.measurements.merging import PRESUMED
 from lcdesign.measurements.public import cached_sources, load_database
+from lcdesign.molecules.identity import could_be
 from lcdesign.molecules.standard import Molecule
 from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
@@ -58,8 +59,18 @@ class Measurements(Saveable):
     references: Features
 
     @cached_property
-    def rows(self) -> dict[str, int]:
-        return {key: row for row, key in enumerate(self.identities)}
+    def _rows_by_key(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {}
+        for row, identity in enumerate(self.identities):
+            rows.setdefault(identity.partition(" ")[0], []).append(row)
+        return rows
+
+    def _row(self, molecule: Molecule) -> int:
+        """That of the same compound; or else of the only diastereomer that the molecule's own marks allow."""
+        isomers = self._rows_by_key.get(molecule.key, [])
+        fitting = [row for row in isomers if self.identities[row] == molecule.identity]
+        fitting = fitting or [row for row in isomers if could_be(molecule.smiles, self.smiles[row])]
+        return fitting[0] if len(fitting) == 1 else -1
 
     @cached_property
     def _summaries(self) -> list[str]:
@@ -67,7 +78,7 @@ class Measurements(Saveable):
 
     def of(self, molecules: Sequence[Molecule]) -> tuple[np.ndarray, pd.DataFrame]:
         """Each molecule's row here, or −1, and its values."""
-        rows = np.array([self.rows.get(molecule.identity, -1) for molecule in molecules])
+        rows = np.array([self._row(molecule) for molecule in molecules])
         return rows, pd.DataFrame(np.where(rows[:, None] >= 0, self.values[rows], np.nan), columns=self.quantities)
 
     def columns(self, described: Described) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""ChemDraw's cdxml: one structure for each drawn fragment."""
+"""ChemDraw's cdxml and cdx: one structure for each drawn fragment."""
 
-import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,24 +9,44 @@ from rdkit import Chem, rdBase
 
 from lcdesign.errors import InputError
 from lcdesign.files.text import open_bytes
+from lcdesign.molecules.formats.cdx import as_cdxml
+from lcdesign.molecules.shorthand import QUERY, names_one_atom, unexpanded
 from lcdesign.molecules.standard import Structure, Unreadable, as_smiles
 
 MAX_BYTES = 100 << 20
+# Bonds of even width, which RDKit reads as flat, and the wedges that they stand for.
+_AS_WEDGES = {"Bold": "Wedge", "Hash": "WedgedHash", "Dash": "WedgedHash"}
 
 
 def read_cdxml(path: Path) -> Iterator[Structure]:
-    with open_bytes(path) as stream:
-        content = stream.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, the limit for a drawing")
+    content = _content(path)
     try:
         root = ElementTree.fromstring(content)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"{path} is empty, truncated or no cdxml file: {error}") from error
+    yield from _structures(root)
+
+
+def read_cdx(path: Path) -> Iterator[Structure]:
+    root = as_cdxml(_content(path))
+    if root is None:
+        raise InputError(f"{path} is empty, truncated or no cdx file; save it again, as cdx, cdxml or sdf")
+    yield from _structures(root)
+
+
+def _content(path: Path) -> bytes:
+    with open_bytes(path) as stream:
+        content = stream.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES >> 20} MB, the limit for a drawing")
+    return content
+
+
+def _structures(root: ElementTree.Element) -> Iterator[Structure]:
     repeated = {
         atom
         for bracket in root.iter("bracketedgroup")
-        if bracket.get("BracketUsage", "Unspecified") != "Unspecified"
+        if bracket.get("BracketUsage", "Unspecified") != "Unspecified" or bracket.find(".//crossingbond") is not None
         for atom in bracket.get("BracketedObjectIDs", "").split()
     }
     nested = {inner for node in root.iter("n") for inner in node.iter("fragment")}
@@ -35,12 +55,13 @@ def read_cdxml(path: Path) -> Iterator[Structure]:
             continue
         label = next(filter(None, map(_unexpanded_label, fragment.iter("n"))), None)
         if label:
-            yield Unreadable(
-                f"the label {label!r} is not expanded into atoms; in ChemDraw use Structure > Expand Label"
-            )
+            yield Unreadable(f"{unexpanded(label)}; in ChemDraw use Structure > Expand Label")
         elif any(node.get("id") in repeated for node in fragment.iter("n")):
             yield Unreadable("brackets mark a repeat unit; draw the atoms out")
+        elif any(len(bond.get("Order", "1").split()) > 1 or bond.get("Order") == "any" for bond in fragment.iter("b")):
+            yield Unreadable(QUERY)
         else:
+            _draw_wedges(fragment)
             yield _convert(fragment, root)
 
 
@@ -51,9 +72,25 @@ def _unexpanded_label(node: ElementTree.Element) -> str | None:
     text = "".join("".join(label.itertext()) for label in node.findall("t")).strip()
     if node.get("NodeType", "Element") != "Element":
         return text or node.get("NodeType")
-    symbol = Chem.GetPeriodicTable().GetElementSymbol(min(int(node.get("Element", "6")), 118))
-    one_atom = rf"[-+–−•]?([HD][2-4]?)?(\d{{0,3}}{symbol}|[DT])([HD][2-4]?)?(\d?[-+–−•])*"
-    return None if not text or re.fullmatch(one_atom, text) else text
+    element = node.get("Element", "6")
+    if not (element.isdecimal() and len(element) < 4 and int(element) <= 118):
+        return text or element
+    symbol = Chem.GetPeriodicTable().GetElementSymbol(int(element))
+    return None if not text or names_one_atom(text, symbol) else text
+
+
+def _draw_wedges(fragment: ElementTree.Element) -> None:
+    """Give each bold or hashed bond a narrow end, at the atom that can be a stereocentre."""
+    bonds = fragment.findall("b")
+    degrees = Counter(bond.get(end) for bond in bonds for end in "BE")
+    flat = {bond.get(end) for bond in bonds if bond.get("Order", "1") != "1" for end in "BE"}
+    for bond in bonds:
+        display = bond.get("Display", "").replace("HollowWedge", "Wedge")
+        can_be_centre = [degrees[bond.get(end)] > 2 and bond.get(end) not in flat for end in "BE"]
+        if display in _AS_WEDGES and any(can_be_centre):
+            display = _AS_WEDGES[display] + ("Begin" if can_be_centre[0] else "End")
+        if display:
+            bond.set("Display", display)
 
 
 def _convert(fragment: ElementTree.Element, root: ElementTree.Element) -> Structure:
@@ -62,6 +99,6 @@ def _convert(fragment: ElementTree.Element, root: ElementTree.Element) -> Struct
     try:
         with rdBase.BlockLogs():
             mols = Chem.MolsFromCDXML(ElementTree.tostring(document, encoding="unicode"))
-    except (RuntimeError, ValueError):
+    except (RuntimeError, ValueError, OverflowError, IndexError):
         mols = ()
     return as_smiles(mols[0]) if len(mols) == 1 else Unreadable("the drawing is not a valid structure")

@@ -14,9 +14,9 @@ from rdkit import Chem
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Table, find_column, require_column, stream_table, unique_names
 from lcdesign.files.text import bounded_lines, read_lines, suffix
-from lcdesign.molecules.formats.chemdraw import read_cdxml
+from lcdesign.molecules.formats.chemdraw import read_cdx, read_cdxml
 from lcdesign.molecules.formats.sdf import read_sdf
-from lcdesign.molecules.standard import Structure, Unreadable, as_smiles, is_smiles
+from lcdesign.molecules.standard import Structure, Unreadable, as_smiles, written_as
 from lcdesign.parallel import batched
 from lcdesign.quantities import STRUCTURE, name_key
 
@@ -72,7 +72,7 @@ def _open(source: Any, column: str | None) -> tuple[list[str], Iterable[Entry]]:
         case "cdxml":
             return ["drawing"], ((n, structure, [str(n)]) for n, structure in enumerate(read_cdxml(path), 1))
         case "cdx":
-            raise InputError(f"{path}: ChemDraw's binary format is not read; save it as cdxml or sdf")
+            return ["drawing"], ((n, structure, [str(n)]) for n, structure in enumerate(read_cdx(path), 1))
     table = stream_table(path, _is_molecule)
     if not table.has_header and suffix(path) == "txt" and _is_molecule(table.sample[0][1][0].split(" ")[0]):
         return _smi_entries(read_lines(path))
@@ -104,7 +104,8 @@ def _shown(item: Any) -> str:
 def _is_molecule(cell: Any) -> bool:
     # Column names such as No, CN or ISO parse as SMILES too, but hold hardly a carbon.
     if isinstance(cell, str):
-        return len(cell) > 2 and cell.lower().count("c") > 1 and is_smiles(cell.strip())
+        kind = written_as(cell)
+        return len(cell) > 2 and cell.lower().count("c") > 1 if kind == "smiles" else bool(kind)
     return isinstance(cell, Chem.Mol)
 
 

@@ -13,7 +13,9 @@ from lcdesign.files.atomic import replacing
 from lcdesign.files.records import rows_of
 from lcdesign.files.tables import unique_names
 from lcdesign.files.text import read_lines
+from lcdesign.molecules.molblocks import tidied
 from lcdesign.molecules.standard import MolBlock, Structure
+from lcdesign.molecules.stereo import fully_marked
 
 _FIELD_NAME = re.compile(r">[^<]*<(.+)>")
 _MAX_RECORD_LINES = 100_000
@@ -32,12 +34,9 @@ def read_sdf(path: Path) -> tuple[list[str], Iterator[tuple[int, Structure, list
 
     def entries() -> Iterator[tuple[int, Structure, list[Any]]]:
         for number, lines in enumerate(_records(path), 1):
-            # The counts line is the fourth, whatever blank lines an editor added or trimmed above it.
-            counts = next((i for i, line in enumerate(lines) if line.rstrip().endswith(("V2000", "V3000"))), 3)
-            lines = (["\n"] * 3 + lines)[counts:]
             end = next((i for i, line in enumerate(lines) if line.startswith("M  END")), len(lines))
-            fields = _fields(lines[end + 1 :])
-            yield number, MolBlock("".join(lines[: end + 1])), [lines[0].strip(), *(fields.get(n, "") for n in names)]
+            block, fields = tidied("".join(lines[: end + 1])), _fields(lines[end + 1 :])
+            yield number, MolBlock(block), [block.partition("\n")[0].strip(), *(fields.get(n, "") for n in names)]
 
     return unique_names(["title" if "name" in names else "name", *names]), entries()
 
@@ -75,8 +74,10 @@ def write_sdf(frames: Iterable[pd.DataFrame], path: Path) -> None:
         for frame in frames:
             for row in rows_of(frame):
                 record = dict(zip(frame.columns, row))
-                mol = Chem.MolFromSmiles(record.get("canonical_smiles") or "") or Chem.Mol()
+                mol = fully_marked(record.get("canonical_smiles") or "")
                 mol.SetProp("_Name", _one_line(record.get("name") or ""))
+                # Without this flag, other programs take R and S as relative.
+                mol.SetIntProp("_MolFileChiralFlag", int("@" in (record.get("canonical_smiles") or "")))
                 stream.write(Chem.MolToMolBlock(mol))
                 for name, value in record.items():
                     if value is not None and value != "":
