@@ -15,7 +15,9 @@ from lcdesign import InputError
 from lcdesign.files.modelfile import FORMAT_VERSION
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.molecules import anatomy
+from lcdesign.molecules.conformer_methods import FIRST_METHOD
 from lcdesign.molecules.descriptors import fingerprints, meanings, mesogen, order_rules
+from lcdesign.molecules.descriptors.calculation import compute
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.screening.model import MoleculeModel
 
@@ -55,7 +57,8 @@ def test_saved_models_give_their_old_numbers(path):
 )
 def test_released_descriptors_keep_their_values(family, molecules, tolerance):
     expected = pd.read_csv(FOLDER / f"{family}.csv")
-    found = lcdesign.descriptors(molecules, list(expected.columns), cache=False)
+    standard, names = [require_molecule(smiles) for smiles in molecules], list(expected.columns)
+    found = pd.DataFrame(compute(standard, names, use_cache=False, conformer_method=FIRST_METHOD), columns=names)
     for name, values in expected.items():
         assert list(found[name]) == pytest.approx(list(values), rel=tolerance, abs=10 * tolerance, nan_ok=True), name
 

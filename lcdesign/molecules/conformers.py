@@ -5,58 +5,111 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import rdDistGeom, rdForceFieldHelpers, rdMolTransforms
 
 from lcdesign.molecules import stereo
+from lcdesign.molecules.conformer_methods import FIRST_METHOD, LATEST_METHOD
 from lcdesign.molecules.standard import Molecule
 
 MAX_HEAVY_ATOMS = 200  # the force field's cost grows with the square of this
 _ROTATABLE = Chem.MolFromSmarts("[!D1;!$(*#*);!$([D2](=*)=*)]!@[!D1;!$(*#*);!$([D2](=*)=*)]")
+_PUCKERED = Chem.MolFromSmarts("[R;X4,$([NX3;!$(N*=O)])]")
 _STEPS = 150
+_SEEDS = (7, 8, 9, 10)
+_LEAST_ANTI_DEG = 130
+_Ring = tuple[tuple[int, ...], int]  # its atoms, and the place among them of one that carries the axis
 _NEIGHBOUR_RANGE_ANGSTROM = 7.0
 
 
-def extended_conformer(molecule: Molecule) -> Chem.Mol | None:
+def extended_conformer(molecule: Molecule, method: str = LATEST_METHOD) -> Chem.Mol | None:
     """With hydrogens, relaxed by MMFF94. None if too large, in several parts, or beyond the force field."""
     if len(molecule.labels) > MAX_HEAVY_ATOMS or "." in molecule.key:
         return None
     with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(one_enantiomer(molecule.smiles))
-        rings = _mark_trans(mol)
-        if not rdForceFieldHelpers.MMFFHasAllMoleculeParams(Chem.AddHs(mol)) or not _embed(mol):
+        mol = Chem.MolFromSmiles(stereo.one_enantiomer(molecule.smiles))
+        chairs = _mark_trans(mol)
+        if not rdForceFieldHelpers.MMFFHasAllMoleculeParams(Chem.AddHs(mol)):
             return None
+        if method == FIRST_METHOD:
+            return _built(mol, _SEEDS[0], chairs, [])
+        return _with_equatorial_rings(mol, chairs)
+
+
+def _with_equatorial_rings(mol: Chem.Mol, trans_rings: list[_Ring]) -> Chem.Mol | None:
+    """Forcing a ring over can fail, or turn a carbon inside out, so check the result and start again if need be."""
+    is_saturated = [atom.GetTotalDegree() == 4 or atom.GetAtomicNum() != 6 for atom in mol.GetAtoms()]
+    chairs = [(ring, place) for ring, place in trans_rings if all(is_saturated[atom] for atom in ring)]
+    forced = [t for pair in trans_rings if pair not in chairs for t in _anti_torsions(mol, *pair)]
+    forced += [t for pair in _other_rings(mol) for t in _anti_torsions(mol, *pair)]
+    wanted = forced + [t for pair in chairs for t in _anti_torsions(mol, *pair)]
+    best, fewest = None, len(wanted) + 1
+    for seed in _SEEDS:
+        if (built := _built(Chem.Mol(mol), seed, chairs, forced)) is None:
+            break
+        axial = sum(abs(rdMolTransforms.GetDihedralDeg(built.GetConformer(), *t)) < _LEAST_ANTI_DEG for t in wanted)
+        if axial < fewest:
+            best, fewest = built, axial
+        if not axial:
+            break
+    return best
+
+
+def _built(mol: Chem.Mol, seed: int, chairs: list[_Ring], anti: list[tuple[int, ...]]) -> Chem.Mol | None:
+    if not _embed(mol, seed):
+        return None
+    _straighten(mol)
+    mol = Chem.AddHs(mol, addCoords=True)
+    if chairs or anti:
+        _relax(mol, chairs, anti)
         _straighten(mol)
-        mol = Chem.AddHs(mol, addCoords=True)
-        if rings:
-            _relax(mol, rings)
-            _straighten(mol)
-        _relax(mol, [])
+    for _ in range(3 if anti else 1):  # a half-chair is floppy, and slow to settle
+        _relax(mol, [], [])
     return mol
 
 
-def one_enantiomer(smiles: str) -> str:
-    """The same spelling for a molecule and its mirror image."""
-    if "@" not in smiles:
-        return smiles
-    return min(smiles, Chem.CanonSmiles(smiles.replace("@@", "!").replace("@", "@@").replace("!", "@")))
-
-
-def _mark_trans(mol: Chem.Mol) -> list[tuple[tuple[int, ...], int]]:
+def _mark_trans(mol: Chem.Mol) -> list[_Ring]:
     """Make unmarked 1,4-rings trans, and return the six-membered trans rings."""
-    found: list[tuple[tuple[int, ...], int]] = []
+    found: list[_Ring] = []
     for ring, place in stereo.across_rings(mol):
         if stereo.is_cis(mol, ring, place) is None:
-            atoms = [mol.GetAtomWithIdx(ring[index]) for index in (place, place + len(ring) // 2)]
-            for atom in atoms:
-                atom.SetChiralTag(Chem.ChiralType.CHI_TETRAHEDRAL_CW)
-            if stereo.is_cis(mol, ring, place):
-                atoms[0].InvertChirality()
+            stereo.make_trans(mol, ring, place)
         if len(ring) == 6 and not stereo.is_cis(mol, ring, place):
             found.append((ring, place))
     return found
 
 
-def _embed(mol: Chem.Mol) -> bool:
+def _other_rings(mol: Chem.Mol) -> list[_Ring]:
+    """Six-membered rings that are neither cis nor trans, such as cyclohexene, and where each has its main group."""
+    info, across = mol.GetRingInfo(), [ring for ring, _ in stereo.across_rings(mol)]
+    found = []
+    for ring in info.AtomRings():
+        if len(ring) == 6 and ring not in across and all(info.NumAtomRings(atom) == 1 for atom in ring):
+            sizes = {
+                place: stereo.branch_size(mol, atom.GetIdx(), stereo.by_size(mol, atom.GetIdx(), ring)[0])
+                for place, atom in enumerate(map(mol.GetAtomWithIdx, ring))
+                if atom.GetDegree() > 2 and atom.GetTotalDegree() == 4
+            }
+            found += [(ring, max(sizes, key=sizes.__getitem__))] if sizes else []
+    return found
+
+
+def _anti_torsions(mol: Chem.Mol, ring: tuple[int, ...], place: int) -> list[tuple[int, ...]]:
+    """The torsions that are anti when the groups at `place`, and across the ring from it, are equatorial."""
+    puckered = mol.GetSubstructMatches(_PUCKERED)
+    torsions: list[tuple[int, ...]] = []
+    for end in (place, place + 3):
+        atom = mol.GetAtomWithIdx(ring[end % 6])
+        groups = stereo.by_size(mol, atom.GetIdx(), ring)
+        if groups and (atom.GetIdx(),) in puckered:
+            torsions += [
+                (groups[0], atom.GetIdx(), ring[(end + way) % 6], ring[(end + 2 * way) % 6])
+                for way in (1, -1)
+                if mol.GetAtomWithIdx(ring[(end + way) % 6]).GetHybridization() == Chem.HybridizationType.SP3
+            ]
+    return torsions
+
+
+def _embed(mol: Chem.Mol, seed: int) -> bool:
     """Heavy atoms only, and no torsion preferences: the torsions are set next."""
     parameters = rdDistGeom.KDG()
-    parameters.randomSeed = 7
+    parameters.randomSeed = seed
     parameters.useRandomCoords = True
     parameters.maxIterations = 30
     return rdDistGeom.EmbedMolecule(mol, parameters) == 0
@@ -100,10 +153,13 @@ def _likely_angles(a: Chem.Atom, b: Chem.Atom) -> tuple[float, ...]:
     return (180 - twist, twist - 180, twist, -twist)
 
 
-def _relax(mol: Chem.Mol, equatorial: list[tuple[tuple[int, ...], int]]) -> None:
+def _relax(mol: Chem.Mol, chairs: list[_Ring], anti: list[tuple[int, ...]]) -> None:
     properties = rdForceFieldHelpers.MMFFGetMoleculeProperties(mol)
     field = rdForceFieldHelpers.MMFFGetMoleculeForceField(mol, properties, nonBondedThresh=_NEIGHBOUR_RANGE_ANGSTROM)
-    for ring, place in equatorial:
+    for atoms in anti:
+        side = np.sign(rdMolTransforms.GetDihedralDeg(mol.GetConformer(), *atoms))
+        field.MMFFAddTorsionConstraint(*atoms, False, *sorted((165.0 * side, 180.0 * side)), 1.0)
+    for ring, place in chairs:
         around = [ring[(place + step) % 6] for step in range(-1, 8)]
         substituent = stereo.by_size(mol, around[1], ring)[0]
         inside, outside = (

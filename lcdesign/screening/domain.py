@@ -10,6 +10,7 @@ import numpy as np
 
 from lcdesign.molecules.anatomy import Anatomy, is_five_ring_bent_core
 from lcdesign.molecules.standard import Molecule
+from lcdesign.molecules.sterols import inverted_centres
 from lcdesign.screening.featuriser import Described
 from lcdesign.storage import stored
 
@@ -40,6 +41,7 @@ class Domain:
     weakest_cores: dict[str, float]  # for each shape, the least `order_core`
     links_on_saturated_rings: list[str]
     five_ring_only: bool
+    sterol_inversions: list[str] | None  # such as "C3, C5"; None where the file did not record them
     least_similarity: float = 0.45
     least_similarity_without_shape: float = 0.8
     core_tolerance: float = 0.1
@@ -55,6 +57,7 @@ class Domain:
             {str(shape): float(orders[shapes == shape].min()) for shape in np.unique(shapes)},
             sorted(set().union(*map(_links_on_saturated_rings, molecules, anatomies))),
             all(map(is_five_ring_bent_core, molecules, anatomies)),
+            sorted(set(map(_sterol_inversion, molecules)) - {""}),
         )
 
     def objections(self, described: Described, similarities: np.ndarray) -> list[str]:
@@ -143,6 +146,18 @@ def _unseen_or_weak_core(candidate: Candidate, domain: Domain) -> str | None:
     if candidate.core_order < domain.weakest_cores[shape] - domain.core_tolerance:
         return f"the core is shorter or more bent than that of any {shape} in training"
     return None
+
+
+@domain_check
+def _sterol_epimer(candidate: Candidate, domain: Domain) -> str | None:
+    places = _sterol_inversion(candidate.molecule)
+    if places and domain.sterol_inversions is not None and places not in domain.sterol_inversions:
+        return f"a sterol inverted at {places} has another shape; the prediction is for the natural 3β,5α skeleton"
+    return None
+
+
+def _sterol_inversion(molecule: Molecule) -> str:
+    return ", ".join(f"C{number}" for number in inverted_centres(molecule.mol)) if "@" in molecule.smiles else ""
 
 
 def _links_on_saturated_rings(molecule: Molecule, anatomy: Anatomy) -> set[str]:

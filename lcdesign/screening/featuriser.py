@@ -8,6 +8,7 @@ import numpy as np
 
 from lcdesign.learn.features import Features
 from lcdesign.molecules.anatomy import SHAPES, Anatomy, dissect
+from lcdesign.molecules.conformer_methods import LATEST_METHOD
 from lcdesign.molecules.descriptors import mesogen
 from lcdesign.molecules.descriptors.fingerprints import circular_counts, word_counts
 from lcdesign.molecules.descriptors.meanings import MEANINGS
@@ -42,6 +43,7 @@ class Featuriser:
     radius: int = 2
     shapes: Sequence[str] = SHAPES
     rules: OrderRules = field(default_factory=OrderRules)
+    conformer_method: str = LATEST_METHOD
 
     @property
     def names(self) -> list[str]:
@@ -70,7 +72,9 @@ class Featuriser:
             from lcdesign.molecules.descriptors.calculation import compute
 
             names = [self.descriptors[index] for index in slow]
-            dense[:, slow] = compute(molecules, names) if slow_values is None else slow_values
+            if slow_values is None:
+                slow_values = compute(molecules, names, conformer_method=self.conformer_method)
+            dense[:, slow] = slow_values
         if self.own_columns:
             dense[:, len(self.descriptors) :] = own
         counts = circular_counts(molecules, [anatomy.scaffold for anatomy in anatomies], self.radius)

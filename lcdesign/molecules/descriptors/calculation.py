@@ -15,11 +15,13 @@ from rdkit import Chem, rdBase
 from lcdesign import __version__
 from lcdesign.errors import InputError
 from lcdesign.molecules.anatomy import Anatomy, dissect
-from lcdesign.molecules.conformers import extended_conformer, one_enantiomer
+from lcdesign.molecules.conformer_methods import LATEST_METHOD
+from lcdesign.molecules.conformers import extended_conformer
 from lcdesign.molecules.descriptors import meanings, mesogen, shape_3d
 from lcdesign.molecules.descriptors.cache import DescriptorCache
 from lcdesign.molecules.descriptors.order_rules import OrderRules
 from lcdesign.molecules.standard import Molecule
+from lcdesign.molecules.stereo import one_enantiomer
 
 MAX_MORDRED_ATOMS = 300
 # These families walk every path or subgraph, whose number explodes in large fused systems and in cages.
@@ -80,6 +82,7 @@ def compute(
     names: Sequence[str],
     coordinates: Sequence[Chem.Mol | None] | None = None,
     use_cache: bool = True,
+    conformer_method: str = LATEST_METHOD,
 ) -> np.ndarray:
     """A row for each molecule, NaN where undefined. Given `coordinates` replace the extended conformer."""
     families = _families(tuple(names))
@@ -87,11 +90,11 @@ def compute(
     with DescriptorCache(_versions(), use_cache) as store:
         for row, molecule in enumerate(molecules):
             own = coordinates[row] if coordinates else None
-            key = Chem.MolToMolBlock(own) if own else one_enantiomer(molecule.smiles)
+            key = Chem.MolToMolBlock(own) if own else f"{one_enantiomer(molecule.smiles)} {conformer_method}"
             known = store.read(key)
             missing = [family for family in families if family.signature not in known]
             if missing:
-                fresh = _calculate(molecule, missing, own)
+                fresh = _calculate(molecule, missing, own, conformer_method)
                 store.write(key, fresh)
                 known |= fresh
             for family in families:
@@ -146,7 +149,7 @@ def _would_stall(family: str, molecule: Molecule, anatomy: Anatomy) -> bool:
     )
 
 
-def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None) -> dict[str, np.ndarray]:
+def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None, method: str) -> dict[str, np.ndarray]:
     from rdkit.Chem import rdMolDescriptors
 
     anatomy = dissect(molecule)
@@ -154,7 +157,7 @@ def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None
     asked = {family.name for family in families}
     with rdBase.BlockLogs(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        conformer = (own or extended_conformer(molecule)) if any(family.is_3d for family in families) else None
+        conformer = (own or extended_conformer(molecule, method)) if any(family.is_3d for family in families) else None
         if conformer and "mesogen3d" in asked:
             found |= zip(shape_3d.MEANINGS, shape_3d.shape_descriptors(conformer))
         if conformer and "WHIM" in asked:
