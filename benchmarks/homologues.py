@@ -12,13 +12,13 @@ from benchmarks.database import database_table
 from benchmarks.held_out import SEEDS, fold_model, folds
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.screening.model import MoleculeModel
-from lcdesign.screening.series.series import group_into_series
+from lcdesign.screening.series.choosing import for_compounds
 
 
 def along(members: pd.DataFrame, name: str, model: MoleculeModel, rng: np.random.Generator) -> list[pd.DataFrame]:
     """One table for each line of four or more homologues that a template makes."""
     tables, truth = [], members.set_index("key")[name]
-    for template in group_into_series([require_molecule(smiles) for smiles in members["smiles"]])[0]:
+    for template in for_compounds([require_molecule(smiles) for smiles in members["smiles"]], "both")[0]:
         rows = lcdesign.series(template.text, "1-24", model=model)
         rows["truth"] = [truth.get(require_molecule(smiles).key) for smiles in rows["smiles"]]
         rows = rows.dropna(subset="truth")

@@ -6,7 +6,7 @@ from operator import and_
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import BENT8, CB5, DATA, cli
+from conftest import BENT8, CB5, DATA, INPUTS, cli
 from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
@@ -21,7 +21,7 @@ from lcdesign.molecules.homologues import find_chains
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.molecules.templates import Template, parse_range
 from lcdesign.screening.series import trends
-from lcdesign.screening.series.series import template_keys
+from lcdesign.screening.series.choosing import member_identities
 
 CORE = "c1ccc(-c2ccc({})cc2)cc1"
 
@@ -33,7 +33,7 @@ CORE = "c1ccc(-c2ccc({})cc2)cc1"
         ("CO" + CORE.format("C(=O)OCCCCC"), "both", 3, "CCCO" + CORE.format("C(=O)OCCC")),
         ("CCCCCCO" + CORE.format("CCC"), "first", 2, "CCO" + CORE.format("CCC")),
         ("CCCCCC(=O)O" + CORE.format("F"), "both", 2, "CCC(=O)O" + CORE.format("F")),
-        ("CCCCCC[C@H](C)O" + CORE.format("C#N"), "both", 4, "CCC[C@H](C)O" + CORE.format("C#N")),
+        ("CCCCCC[C@H](C)O" + CORE.format("C#N"), "both", 5, "CCC[C@H](C)O" + CORE.format("C#N")),
         ("BrCCCCO" + CORE.format("C#N"), "both", 6, "BrCCCCCCO" + CORE.format("C#N")),
         (
             "CO" + CORE.format("OCCCO" + CORE.format("C#N").replace("1", "3").replace("2", "4")),
@@ -46,6 +46,97 @@ CORE = "c1ccc(-c2ccc({})cc2)cc1"
 )
 def test_chains_keep_their_links_and_stereo(member, vary, n, wanted):
     assert list(lcdesign.series(member, n, vary=vary)["canonical_smiles"]) == [Chem.CanonSmiles(wanted)]
+
+
+@pytest.mark.parametrize(
+    ("chain", "n"),
+    [
+        ("CCCCCCCCO", 8),
+        ("CCCCCC[C@H](C)O", 8),
+        ("CCCCCCC(CC)OC(=O)", 9),
+        ("CCCCCCCC(=O)O", 7),
+        ("CCCCCCCOC(=O)", 7),
+        ("CCCCOC(=O)O", 4),
+        ("CCC(C)CO", 4),
+        ("CCCCC(CC)CO", 6),
+        ("CC(C)CCCC(C)CCO", 8),
+        ("CC(C)CCO", 4),
+        ("C=CCCCCCCCCCO", 11),
+        ("C/C=C/", 3),
+        (r"CC/C=C\CCO", 6),
+        ("CCCC#C", 5),
+        ("C#CCCCO", 5),
+        ("BrCCCCCCO", 6),
+        ("FCCCCO", 4),
+        ("OCCCCCCO", 6),
+        ("N#CCCCO", 3),
+        ("CCCCCC[C@H](F)CO", 8),
+        ("CCCCC[C@H](Cl)C(=O)O", 6),
+        ("FC(F)(F)C(F)(F)CCCCO", 4),
+        ("C=CC(=O)OCCCCCCO", 6),
+        ("CCCCS", 4),
+    ],
+)
+def test_n_counts_the_carbons_along_the_chain(chain, n):
+    molecule = require_molecule(chain + CORE.format("C#N"))
+    assert require_molecule(find_chains(molecule).template().member(n)[0]).smiles == molecule.smiles
+
+
+STEROL = "[C@H]8CC[C@@]7(C)C(=CC[C@H]6[C@@H]9CC[C@H]([C@H](C)CCCC(C)C)[C@@]9(C)CC[C@@H]67)C8"
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "{}C(=O)O" + STEROL,
+        "{}OC(=O)O" + STEROL,
+        "N#Cc1ccc(cc1)-c1ccc(cc1)O{}C(=O)O" + STEROL,
+        "O(" + STEROL + ")C(=O){}C(=O)O" + STEROL,
+        "{}O" + CORE.format("C(=O)O[C@H](C)CCCCCC"),
+        "{}O" + CORE.format("C(=O)OCC(C)CC"),
+        "N#Cc1ccc(cc1)-c1ccc(cc1)O{}O" + CORE.format("C(=O)OC[C@H](C)CC"),
+        "N#Cc1ccc(cc1)-c1ccc(cc1){}" + CORE.format("C#N"),
+    ],
+)
+def test_sterols_and_chiral_tails_stay_as_they_are(pattern):
+    member, wanted = pattern.format("C" * 5), [require_molecule(pattern.format("C" * n)).smiles for n in (2, 9)]
+    for source in (member, pd.DataFrame({"smiles": [member, pattern.format("C" * 4)]})):
+        assert list(lcdesign.series(source, "2,9")["canonical_smiles"]) == wanted
+
+
+def test_a_sterols_own_chain_is_varied_only_by_letter():
+    with pytest.raises(InputError, match=r"sterol's own.*<A>"):
+        lcdesign.series("Cl" + STEROL)
+    chains = find_chains(require_molecule("Cl" + STEROL))
+    letter = "ABCDEFG"[[run.length for run in chains.runs].index(3)]
+    assert lcdesign.series("Cl" + STEROL, "5-7", vary=letter)["canonical_smiles"].nunique() == 3
+
+
+@pytest.mark.parametrize("options", [{}, {"m": "2-3"}, {"vary": "first"}, {"vary": "second"}, {"vary": "B"}])
+def test_a_file_is_varied_as_its_smiles_would_be(options):
+    path = INPUTS / "structures" / "one-row.csv"
+    from_file, from_smiles = (lcdesign.series(one, "3-5", **options) for one in (path, pd.read_csv(path)["smiles"][0]))
+    assert from_file[from_smiles.columns].equals(from_smiles)
+
+
+def test_homologues_in_a_file_share_one_grid():
+    members = pd.DataFrame({"smiles": [f"{'C' * n}O" + CORE.format("CCCC") for n in (1, 4, 9)]})
+    assert len(lcdesign.series(members, "3-5", "2-3")) == 6
+    assert "keeps the other chains" in lcdesign.series.result(members, 3).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (INPUTS / "structures" / "one-row.csv", {"vary": "spacer"}),
+        (INPUTS / "structures" / "one-row.csv", {"vary": "first", "m": 3}),
+        ("C{n}O" + CORE.format("CC"), {"m": 3}),
+        ("C{n}O" + CORE.format("CC"), {"vary": "second"}),
+    ],
+)
+def test_an_option_that_cannot_act_is_refused(source, options):
+    with pytest.raises(InputError, match=r"no spacer|`m`"):
+        lcdesign.series(source, 3, **options)
 
 
 def test_a_chiral_series_keeps_its_hand():
@@ -106,7 +197,7 @@ def test_one_member_regenerates_its_series(public_data):
             chains, made = find_chains(max(molecules, key=lambda molecule: len(molecule.labels))), []
             for vary in ("both", "first", "second", "spacer"):
                 with suppress(InputError):
-                    made.append(template_keys(chains.template(vary)))
+                    made.append(member_identities(chains.template(vary)))
             assert any(set(members["key"]) <= keys for keys in made), chains.lettered()
             checked += 1
     assert checked >= 60

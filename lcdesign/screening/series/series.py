@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -15,18 +15,18 @@ from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
 from lcdesign.files.tables import find_column
 from lcdesign.measurements.merging import merge
-from lcdesign.molecules.homologues import find_chains, series_key
+from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise
 from lcdesign.molecules.templates import WORKING, Template, parse_range
 from lcdesign.phases.sequences import PhaseSequence
 from lcdesign.results import Estimate, Result, verb
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.neighbours import measured_columns, measurements
-from lcdesign.screening.series import anchoring, trends
+from lcdesign.screening.series import anchoring, choosing, trends
 from lcdesign.screening.series.anchoring import Measured
+from lcdesign.screening.series.choosing import LONGEST_KNOWN, MAX_SERIES
 
-MAX_MEMBERS, MAX_SERIES = 2500, 500
-_LONGEST_KNOWN = 40  # how far a template is followed to recognise the user's compounds
+MAX_MEMBERS = 2500
 
 
 @dataclass(frozen=True)
@@ -65,23 +65,18 @@ def series(
     """
     loaded, source = MoleculeModel.load(model), settled(molecules, is_smiles)
     loaded.require_structures_only()
-    lengths, notes = (parse_range(n), parse_range(n if m is None else m)), []
+    lengths = parse_range(n), parse_range(n if m is None else m)
     own = None if measured is None else anchoring.read_measured(settled(measured, is_smiles), loaded, column)
+    vary = "free" if m is not None and vary.lower() == "both" else vary
     items = source if isinstance(source, list | tuple) else [source]
     if any(isinstance(item, Path | pd.DataFrame | io.TextIOBase) for item in items):
         compounds = anchoring.read_measured(source, loaded, column, must_measure=False)
-        templates, lone = group_into_series([molecule for molecule in compounds.sheet.molecules if molecule])
-        if not templates:
-            raise InputError("none of these compounds has a chain to vary")
-        own, notes = own or compounds, [f"{one.smiles} has no chain to vary, and is left out." for one in lone]
+        templates, notes = choosing.for_compounds([one for one in compounds.sheet.molecules if one], vary)
+        own = own or compounds
     else:
-        vary = "free" if m is not None and vary == "both" else vary
-        templates = [
-            Template(item.strip())
-            if isinstance(item, str) and set("{}") & set(item)
-            else find_chains(require_molecule(item)).template(vary)
-            for item in items
-        ]
+        templates, notes = choosing.for_members(items, vary), []
+    if m is not None and not any("m" in template.variables for template in templates):
+        raise InputError("`m` needs a second chain to vary: set `vary` to free or to letters such as A,C, or write {m}")
     if len(templates) > MAX_SERIES:
         raise InputError(f"over {MAX_SERIES} series, the limit for one report")
     if own and len(templates) > 1 and not any(own.sheet.molecules):
@@ -98,41 +93,6 @@ def series(
     statements = {report.template.text: report.statements for report in reports}
     table, reading = pd.concat([report.table for report in reports]), loaded.reading_notes()
     return Result([table], notes + reading, "molecules.series", (reports, reading), {"statements": statements})
-
-
-def template_keys(template: Template) -> set[str]:
-    members = (template.member(n) for n in range(1, _LONGEST_KNOWN + 1))
-    return {molecule.key for member in members if member and isinstance(molecule := standardise(member[0]), Molecule)}
-
-
-def _possible_templates(molecule: Molecule) -> Iterator[Template]:
-    chains = find_chains(molecule)
-    if not chains.runs:
-        return
-    if len({run.n for run in chains.terminal}) == 1:
-        yield chains.varying(chains.terminal)
-    for run in sorted(chains.runs, key=lambda run: (-run.length, not run.is_terminal)):
-        yield chains.varying([other for other in chains.runs if (other.length, other.n) == (run.length, run.n)])
-        yield chains.varying([run])
-
-
-def group_into_series(molecules: Sequence[Molecule]) -> tuple[list[Template], list[Molecule]]:
-    """The fewest templates, found greedily, that make every molecule; and the molecules without a chain."""
-    families: dict[str, dict[str, Molecule]] = {}
-    for molecule in molecules:
-        families.setdefault(series_key(molecule), {})[molecule.key] = molecule
-    if len(families) > MAX_SERIES:
-        raise InputError(f"over {MAX_SERIES} series, the limit for one report")
-    templates: list[Template] = []
-    lone: list[Molecule] = []
-    for left in families.values():
-        options = dict.fromkeys(template for molecule in left.values() for template in _possible_templates(molecule))
-        made = {template: template_keys(template) if len(left) > 1 else set(left) for template in options}
-        while made and left.keys() & made[best := max(made, key=lambda template: len(left.keys() & made[template]))]:
-            templates.append(best)
-            left = {key: molecule for key, molecule in left.items() if key not in made[best]}
-        lone += left.values()
-    return templates, lone
 
 
 def _members(template: Template, lengths: Sequence[list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
@@ -162,7 +122,7 @@ def _members(template: Template, lengths: Sequence[list[int]]) -> tuple[pd.DataF
 
 
 def _keeps_centres(template: Template, n_centres: int) -> bool:
-    long_member = template.member(_LONGEST_KNOWN, _LONGEST_KNOWN)
+    long_member = template.member(LONGEST_KNOWN, LONGEST_KNOWN)
     return long_member is not None and len(re.findall("@+", require_molecule(long_member[0]).smiles)) == n_centres
 
 
