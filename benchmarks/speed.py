@@ -228,8 +228,8 @@ def cases(large: bool) -> Iterator[tuple[str, list, Callable[[], object], Callab
     )
     yield (
         f"texture transitions, {size(10, 1000):,}",
-        ["texture", "transitions", run],
-        partial(lcdesign.texture_transitions, run),
+        ["texture", "transitions", run, "--start", "30", "--rate", "0.1"],
+        partial(lcdesign.texture_transitions, run, start=30, rate=0.1),
         partial(decode, run),
     )
     tree, count = Path(f"tree{large}"), 8 * size(10, 300)

@@ -65,8 +65,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(parser.parse_args().microwells) as archive:
         archive.extractall(scratch)
         print(markdown(simulated(Path(scratch))), flush=True)
-        for run, rows in lcdesign.texture_transitions(Path(scratch, "sequences")).groupby("run"):
-            print(Path(run).name, "changes at frames", list(rows["temperature"].round()), flush=True)
+        for run in sorted(Path(scratch, "sequences").iterdir()):
+            first = min(int(path.stem) for path in run.glob("*.jpg"))
+            found = lcdesign.texture_transitions(run, start=first, rate=1)["temperature"]
+            print(run.name, "changes at frames", list(found.round()), flush=True)
         print(markdown(microwells(Path(scratch, "labelled"))))
 
 

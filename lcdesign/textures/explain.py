@@ -52,6 +52,8 @@ def texture_explain(
         >>> set(lcdesign.texture_explain("data/simulated-textures/runs.csv", shap=False)["kind"]) == {"pattern", "type"}
         True
     """
+    if labelling and (labelling.group or labelling.independent):
+        raise InputError("explaining holds nothing out, so `group` and `independent` have no use; leave them out")
     if shap:
         import_extra("shap", "explain")
     examples = _pattern_examples(data, labelling, crop, workers)

@@ -1,5 +1,6 @@
 """Labelled frames, measured once, for training, explaining and mapping."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from lcdesign.textures.features import map_frames, measure_frames
 from lcdesign.textures.featuriser import Described, TextureFeaturiser
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.temperatures import Thermometer
-from lcdesign.textures.training.labelling import frame_groups, frame_labels, read_sources
+from lcdesign.textures.training.labelling import Source, frame_groups, frame_labels, read_sources
 
 MAX_TILES = 200_000
 MAX_PIXEL_BYTES = 4 << 30
@@ -30,6 +31,19 @@ class Labelling:
     independent: bool = False
     every: int = 1
     thermometer: Thermometer = field(default_factory=Thermometer)
+
+    def __post_init__(self) -> None:
+        if self.group and self.independent:
+            raise InputError("give `group` or `independent`, not both")
+
+    def refuse_unused(self, sources: Collection[Source]) -> None:
+        if self.margin_c != Labelling.margin_c and not any(source.sequence for source in sources):
+            raise InputError("`margin` needs labels that come from a phase sequence; leave it out")
+        if self.thermometer.is_given and all(source.label for source in sources):
+            raise InputError(
+                "every image has its label already, so `temperatures`, `start` and `name_unit` have no use; "
+                "they go with a phase sequence, or with `target` temperature on folders"
+            )
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,7 @@ def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: F
 
 def read_examples(data: Any, labelling: Labelling, featuriser: TextureFeaturiser, workers: Workers) -> Examples:
     sources, are_numbers = read_sources(data, labelling.target, labelling.group, labelling.sequence)
+    labelling.refuse_unused(sources.values())
     labelling.thermometer.check_names([path for path, source in sources.items() if not source.label])
     scales = {path: source.um_per_pixel for path, source in sources.items() if source.um_per_pixel is not None}
     if not all(

@@ -35,7 +35,11 @@ def read_sources(
         not isinstance(data, pd.DataFrame) and (Path(data).is_dir() or Path(data).suffix.lower() in IMAGES + VIDEOS)
     )
     if not is_media:
+        if sequence:
+            raise InputError("`sequence` is for folders and videos; in a table, write each run's sequence as its label")
         return _from_table(data, target, group)
+    if group:
+        raise InputError("`group` names a table's column; without a table, the groups are the folders and videos")
     if sequence or target:
         if target and (sequence or target.lower() != "temperature"):
             raise InputError("for folders, `target` can only be temperature; other targets come from a table's columns")

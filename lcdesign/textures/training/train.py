@@ -94,7 +94,10 @@ def texture_train(
     """
     if output:
         check_output(Path(output), [data])
-    how, labelling, network = Method(**options), labelling or Labelling(), network or cnn.CnnTraining()
+    how, labelling = Method(**options), labelling or Labelling()
+    if network is not None and how.method not in cnn.KINDS:
+        raise InputError("the options of a CNN, such as `epochs`, need `method` sequential or inception")
+    network = network or cnn.CnnTraining()
     method, examples = how.method, read_examples(data, labelling, how.featuriser(network), workers)
     labels, y = _targets(examples, how.task)
     has_groups = "" not in examples.groups and len(set(examples.groups)) > 1
