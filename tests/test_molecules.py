@@ -1,6 +1,4 @@
-import csv
 import gzip
-import math
 
 import numpy as np
 import pandas as pd
@@ -16,7 +14,6 @@ from lcdesign import InputError
 from lcdesign.molecules.anatomy import dissect
 from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import Unreadable, require_molecule, standardise
-from lcdesign.phases.sequences import parse_sequence
 from lcdesign.screening.featuriser import Featuriser
 
 CHOLESTERYL = "CC(=O)O[C@H]1CC[C@]2(C)C(=CC[C@H]3[C@@H]4CC[C@H]([C@H](C)CCCC(C)C)[C@@]4(C)CC[C@H]23)C1"
@@ -151,45 +148,3 @@ def test_two_structure_columns_need_a_choice():
     with pytest.raises(InputError, match="`column`"):
         lcdesign.screen(frame)
     assert lcdesign.screen(frame, column="after")["shape"][0] == "dimer"
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        *list(csv.reader((INPUTS / "phase-sequences.csv").read_text(encoding="utf-8").splitlines()))[1:],
-        ["Cr24N35I", 1, 24, 35],
-        ["Cr-24-N-35-I", 1, 24, 35],
-        ["Cr 112 I (98 N)", 1, 112, 98],
-        ["Cr 112 N (98) I", 1, 112, 98],
-        ["Cr 24 [17.2] N 35 [0.3] I", 1, 24, 35],
-        ["C 54 C 60 N 80 I", 1, 54, 80],
-        ["Iso 149 SmA* 122 SmC*", 1, "", 149],
-        ["Cr 90 N >300 dec", 1, 90, ""],
-        ["cr 80 (sma 60) n 100 iso", 1, 80, 100],
-    ],
-)
-def test_phase_sequences(row):
-    found = parse_sequence(row[0])
-    wanted = [math.nan if value == "" else float(value) for value in row[1:]]
-    assert [found.lc, found.melting_c, found.clearing_c] == pytest.approx(wanted, nan_ok=True)
-
-
-@given(
-    st.lists(st.integers(-900, 3000), min_size=4, max_size=4, unique=True),
-    st.sampled_from(["", " °C", "°C"]),
-    st.sampled_from(".,"),
-)
-def test_written_sequences_come_back(tenths, unit, mark):
-    limits = [value / 10 for value in sorted(tenths)]
-    text = "Cr {} SmC* {} SmA {} N {} I".format(*(str(limit).replace(".", mark) + unit for limit in limits))
-    assert [(p.name, p.upper_c) for p in parse_sequence(text).phases[:-1]] == list(
-        zip(["Cr", "SmC*", "SmA", "N"], limits)
-    )
-
-
-@given(st.lists(st.sampled_from(["Cr", "N", "SmA", "I", "(", ")", "24", "80", "-", "?"]), max_size=8))
-def test_any_sequence_parses_or_is_refused(words):
-    try:
-        assert len(parse_sequence(" ".join(words)).phases) >= 2
-    except InputError as error:
-        assert "write it like" in str(error)

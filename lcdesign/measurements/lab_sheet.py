@@ -12,7 +12,7 @@ from lcdesign.files.tables import Table, find_column
 from lcdesign.measurements.merging import PRESUMED, Measurement
 from lcdesign.molecules.formats.reading import read_all
 from lcdesign.molecules.standard import Molecule, Unreadable, standardise
-from lcdesign.phases.sequences import PhaseSequence, looks_like_sequence, parse_sequence
+from lcdesign.phases import PhaseSequence, looks_like_sequence, parse_sequence
 from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS, name_key
 
 MAX_ROWS = 20_000

@@ -1,152 +1,183 @@
-"""Phase sequences as chemists write them: `Cr 24 N 35.3 I`, `Cr 112 (N 98) I`, `Iso 149 SmA* 122 SmC*`."""
+"""What a phase sequence says, and its one normal spelling."""
 
 import math
-import re
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from lcdesign.errors import InputError
+from lcdesign.phases.names import CRYSTAL, DECOMPOSED, LIQUID, SOLIDS, is_mesophase, usually_hotter
+from lcdesign.units import Unit
 
-CRYSTAL, GLASS, LIQUID, DECOMPOSED = "Cr", "glass", "Iso", "dec"
-_SYNONYMS = (
-    (r"(cr|cry|crys|cryst|crystal|k)[_ ]?(\d|i{1,3}|'+)?", CRYSTAL),
-    (r"i|is|iso|isotropic|il|l|liq", LIQUID),
-    (r"g|tg|gl|glass", GLASS),
-    (r"dec|decomp|d", DECOMPOSED),
-    (r"n|nem|nematic", "N"),
-    (r"ch|chol|cholesteric|n\*", "N*"),
-)
-_MESOPHASE = re.compile(r"(n|b\d|bx|b[a-z]?\d|col|cub|bp|tgb|dc|lam|hex|m\d?$|mx|x$|lc$|cr[bejghkx]$|d[hr]|sm)", re.I)
-_NUMBER = r"-?\d+(?:[.,]\d+)?"
-_TOKEN = re.compile(
-    rf"(?P<bound>[<>≤≥]\s*)?(?P<number>{_NUMBER})(?:-(?P<upto>\d+(?:[.,]\d+)?))?"
-    r"|(?P<phase>[^\W\d_][\w*'/]*)|(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<other>\S)"
-)
+Bound = tuple[str, float]  # ">" or "<", and °C
+Enthalpy = tuple[float, Unit | None]
+HOTTEST_PLAIN_C = 450  # a higher temperature is believed only with its unit
+SAME_TRANSITION_K = 15  # how far heating and cooling may differ
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Phase:
     name: str
-    upper_c: float  # where it gives way to the next phase up; NaN if not stated
+    upper_c: float = math.nan  # where it gives way to the next phase up; NaN unless that is a point value
     monotropic: bool = False
+    enthalpy: Enthalpy | None = None  # of that transition
+    bound: Bound | None = None  # in place of `upper_c`
 
     @property
     def is_mesophase(self) -> bool:
-        return self.name not in (CRYSTAL, GLASS, LIQUID, DECOMPOSED)
+        return is_mesophase(self.name)
 
     @property
     def family(self) -> str:
         """A chiral phase is its achiral kind, twisted."""
         return self.name.replace("*", "")
 
+    @property
+    def limit_c(self) -> float:
+        """The upper temperature, be it a point or a bound."""
+        return self.bound[1] if self.bound else self.upper_c
+
+    @property
+    def has_limit(self) -> bool:
+        return not math.isnan(self.limit_c)
+
+    def _identity(self) -> tuple[object, ...]:
+        """Two unknown temperatures are equal, which two NaNs are not."""
+        return self.name, self.limit_c if self.has_limit else None, self.monotropic, self.enthalpy, self.bound
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Phase) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
 
 @dataclass(frozen=True)
 class PhaseSequence:
-    phases: tuple[Phase, ...]  # from cold to hot
-    on_cooling: bool
+    """With no phases at all, it is the statement that there is no mesophase."""
+
+    phases: tuple[Phase, ...]  # from cold to hot: solids, monotropic phases, and the rest
+    on_cooling: bool = False
+    virtual: tuple[Phase, ...] = ()  # extrapolated from mixtures, and never seen
+    is_combined: bool = field(default=False, compare=False)
 
     @property
     def mesophases(self) -> list[Phase]:
         return [phase for phase in self.phases if phase.is_mesophase]
 
     @property
-    def lc(self) -> bool:
-        return bool(self.mesophases)
+    def lc(self) -> bool | None:
+        """None where the text does not say, as in `mp 85`."""
+        if self.mesophases:
+            return True
+        is_whole_run = len(self.phases) > 1 and self.phases[-1].name in (LIQUID, DECOMPOSED)
+        return False if is_whole_run or not self.phases else None
+
+    @property
+    def names_every_temperature(self) -> bool:
+        """Whether this is one run, which says what phase the sample is in at any temperature."""
+        if len(self.phases) < 2 or self.is_combined or self.phases[-1].has_limit:
+            return False
+        return not any(phase.monotropic or math.isnan(phase.upper_c) for phase in self.phases[:-1])
 
     @property
     def melting_c(self) -> float:
         """NaN for a cooling run, where the crystal forms well below its melting point."""
-        crystals = [phase.upper_c for phase in self.phases if phase.name == CRYSTAL]
-        return crystals[-1] if crystals and not self.on_cooling else math.nan
+        return self._melting.upper_c
+
+    @property
+    def melting_bound(self) -> Bound | None:
+        return self._melting.bound
+
+    @property
+    def melting_enthalpy(self) -> Enthalpy | None:
+        return self._melting.enthalpy
 
     @property
     def clearing_c(self) -> float:
-        limits = [phase.upper_c for phase in self.mesophases]
-        if not limits or any(map(math.isnan, limits[-1:])) or self.phases[-1].name != LIQUID:
-            return math.nan
-        return max(limit for limit in limits if not math.isnan(limit))
+        return self._clearing.upper_c
 
+    @property
+    def clearing_bound(self) -> Bound | None:
+        return self._clearing.bound
 
-def looks_like_sequence(text: str) -> bool:
-    try:
-        parse_sequence(text)
-    except InputError:
-        return False
-    return True
+    @property
+    def clearing_enthalpy(self) -> Enthalpy | None:
+        return self._clearing.enthalpy
 
+    @property
+    def _melting(self) -> Phase:
+        crystals = [phase for phase in self.phases if phase.name == CRYSTAL]
+        return crystals[-1] if crystals and not self.on_cooling else _NO_PHASE
 
-def parse_sequence(text: str) -> PhaseSequence:
-    def fault(why: str) -> InputError:
-        return InputError(f"cannot read the phase sequence {text[:80]!r}: {why}; write it like 'Cr 54 SmA 67 N 80 I'")
+    @property
+    def _clearing(self) -> Phase:
+        if not self.mesophases or self.phases[-1].name not in (LIQUID, DECOMPOSED):
+            return _NO_PHASE
+        top = self.mesophases[-1]
+        for phase in self.mesophases:
+            if phase.limit_c > top.limit_c:  # such as a blue phase that is seen only on cooling
+                top = phase
+        return top
 
-    outer: list[str | float] = []
-    monotropic: list[Phase] = []
-    bracket: list[str | float] | None = None
-    for token in _TOKEN.finditer(_tidy(text[:1000])):
-        if token["other"] or (token["open"] and bracket is not None) or (token["close"] and bracket is None):
-            raise fault(f"{token[0]!r} is out of place")
-        if token["open"]:
-            bracket = []
-        elif token["close"] and bracket is not None:
-            names = [item for item in bracket if isinstance(item, str) and item not in (LIQUID, CRYSTAL)]
-            limits = [item for item in bracket if isinstance(item, float)]
-            if names and len(names) in (len(limits), len(limits) + 1) and limits:
-                monotropic += [Phase(name, limit, True) for name, limit in zip(names, limits)]
-            elif names:
-                raise fault("a phase in brackets needs one temperature")
-            elif limits and outer and isinstance(outer[-1], str) and outer[-1] != LIQUID:  # N (98)
-                monotropic.append(Phase(str(outer.pop()), limits[0], True))
-            bracket = None  # any other bracketed number is an enthalpy
-        elif token["phase"]:
-            name = _phase_name(token["phase"], is_first=not outer and bracket is None)
-            if name is None:
-                raise fault(f"{token['phase']!r} is no phase")
-            (outer if bracket is None else bracket).append(name)
+    def __str__(self) -> str:
+        if not self.phases:
+            return "no mesophase"
+        stable = [phase for phase in self.phases if not phase.monotropic]
+        brackets = [f"({phase.name} {_transition(phase)})" for phase in self.phases if phase.monotropic]
+        brackets += [f"({phase.name} [{_transition(phase)}])" for phase in self.virtual]
+        *lower, top = stable
+        if self.on_cooling:
+            words = [top.name, *(f"{_transition(phase)} {phase.name}" for phase in reversed(lower)), *brackets]
+            return " ".join(words if top.name == LIQUID else ["cooling:", *words])
+        words = [f"{phase.name} {_transition(phase)}" for phase in lower]
+        solids = sum(phase.name in SOLIDS for phase in lower)
+        words[solids:solids] = brackets
+        if top.has_limit:
+            words.append(f"{'mp' if top.name == CRYSTAL and not lower else top.name} {_transition(top)}")
         else:
-            ends = [float(end.replace(",", ".")) for end in (token["number"], token["upto"]) if end]
-            (outer if bracket is None else bracket).append(math.nan if token["bound"] else sum(ends) / len(ends))
-    if bracket is not None:
-        raise fault("a bracket is not closed")
-    if len(outer) < 3 or len(outer) % 2 == 0 or any(isinstance(x, str) == i % 2 for i, x in enumerate(outer)):
-        raise fault("phases and temperatures must alternate")
-    limits = [float(item) for item in outer[1::2]]
-    falling = len(limits) > 1 and limits[0] > limits[-1] and outer[0] not in (CRYSTAL, GLASS) and outer[-1] != LIQUID
-    on_cooling = outer[0] == LIQUID or outer[-1] in (CRYSTAL, GLASS) or falling
-    if on_cooling:
-        outer.reverse()
-        limits.reverse()
-    phases = [Phase(str(name), limit) for name, limit in zip(outer[::2], [*limits, math.nan])]
-    if any(a.upper_c > b.upper_c for a, b in pairwise(p for p in phases if p.is_mesophase)):
-        raise fault("the temperatures are out of order")
-    if any(p.name == LIQUID for p in phases[:-1]) or any(not -273 < t < 1000 for t in limits if not math.isnan(t)):
-        raise fault("it is not one run in °C that ends in the liquid")
-    solids = sum(phase.name in (CRYSTAL, GLASS) for phase in phases)
-    phases[solids:solids] = sorted(monotropic, key=lambda phase: phase.upper_c)
-    return PhaseSequence(tuple(phases), on_cooling)
+            words.append("oil" if top.name == LIQUID and not words else top.name)
+        reads_downwards = top.is_mesophase and usually_hotter(stable[0].name, top.name)
+        return " ".join(["heating:", *words] if reads_downwards else words)
 
 
-def _tidy(text: str) -> str:
-    text = re.sub(r"[°º˚]\s?C?|℃", " ", text.replace("−", "-").replace("–", "-"))
-    text = re.sub(r"\b(?i:sm)[- ](?=[A-Za-z]\b)", "Sm", text)
-    if re.search(r"\d\s*-\s*[^\W\d]", text):  # Cr-24-N-35-I: these hyphens are no minus signs
-        text = re.sub(r"(?<=[\w*])\s*-\s*", " ", text)
-    text = re.sub(r"->|→|↔|⇄|[•·∙;]|,(?!\d)|\.(?!\d)", " ", text).strip()
-    return text if " " in text else re.sub(f"({_NUMBER})", r" \1 ", text)
+_NO_PHASE = Phase("")
 
 
-def _phase_name(word: str, is_first: bool) -> str | None:
-    if is_first and word.upper() == "C":
-        return CRYSTAL
-    for pattern, name in _SYNONYMS:
-        if re.fullmatch(pattern, word, re.IGNORECASE):
-            return name
-    word = word.replace("_", "")
-    smectic = re.fullmatch(r"(?:[Ss][Mm]?)?([A-CE-HJa-c]\*?)|[Ss][Mm]([A-Za-z].*)|S([A-Z].*)", word)
-    if smectic:
-        letters = smectic[1] or smectic[2] or smectic[3]
-        return f"Sm{letters[0].upper()}{letters[1:]}"
-    return word[0].upper() + word[1:] if _MESOPHASE.match(word) else None
+def in_order(phases: Iterable[Phase], on_cooling: bool) -> tuple[Phase, ...]:
+    """As `PhaseSequence.phases` has them. A mesophase below the melting point is monotropic, brackets or none."""
+    phases = tuple(phases)
+    melting_c = PhaseSequence(phases, on_cooling).melting_c
+    phases = tuple(replace(p, monotropic=True) if p.is_mesophase and p.upper_c < melting_c else p for p in phases)
+    stable = [phase for phase in phases if not phase.monotropic and phase.name not in SOLIDS]
+    monotropic = list(dict.fromkeys(phase for phase in phases if phase.monotropic and not _is_repeat(phase, phases)))
+    if all(phase.has_limit for phase in monotropic):
+        monotropic.sort(key=lambda phase: phase.limit_c)
+    if monotropic and not stable:  # mp 112 (N 98)
+        stable.append(Phase(LIQUID))
+    return (*(phase for phase in phases if phase.name in SOLIDS), *monotropic, *stable)
 
 
-def is_phase_name(word: str) -> bool:
-    return _phase_name(word, is_first=False) is not None
+def _is_repeat(phase: Phase, phases: tuple[Phase, ...]) -> bool:
+    """Whether a monotropic phase only restates another. A re-entrant phase lies further off."""
+    twins = [other for other in phases if other.family == phase.family]
+    if not phase.has_limit:
+        return any(twin.has_limit or not twin.monotropic for twin in twins)
+    return any(abs(twin.upper_c - phase.upper_c) < SAME_TRANSITION_K for twin in twins if not twin.monotropic)
+
+
+def are_rising(phases: Iterable[Phase]) -> bool:
+    limits = [phase.limit_c for phase in phases if phase.is_mesophase and phase.has_limit and not phase.monotropic]
+    return limits == sorted(limits)
+
+
+def _transition(phase: Phase) -> str:
+    text = (phase.bound[0] if phase.bound else "") + _number(phase.limit_c) if phase.has_limit else "?"
+    if phase.limit_c > HOTTEST_PLAIN_C:
+        text += " °C"
+    if phase.enthalpy:
+        value, unit = phase.enthalpy
+        text += f" [{_number(value)} {unit.symbol}]" if unit else f" [{_number(value)}]"
+    return text
+
+
+def _number(value: float) -> str:
+    return f"{value:z.6f}".rstrip("0").rstrip(".")

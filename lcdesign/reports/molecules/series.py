@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from lcdesign.errors import InputError
 from lcdesign.files.records import with_intervals
-from lcdesign.phases.sequences import CRYSTAL
+from lcdesign.phases import CRYSTAL
 from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.reports import look
 from lcdesign.reports.molecules.structures import drawing, marked_atoms

@@ -12,7 +12,7 @@ from lcdesign.files.tables import find_column, read_table
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.kernels import CautiousProcess
 from lcdesign.measurements.lab_sheet import Columns, LabSheet
-from lcdesign.phases.sequences import PhaseSequence
+from lcdesign.phases import PhaseSequence
 from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS
 from lcdesign.screening.model import MoleculeModel
 

@@ -18,7 +18,7 @@ from lcdesign.measurements.merging import merge
 from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise
 from lcdesign.molecules.templates import WORKING, Template, parse_range
-from lcdesign.phases.sequences import PhaseSequence
+from lcdesign.phases import PhaseSequence
 from lcdesign.results import Estimate, Result, verb
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.neighbours import measured_columns, measurements

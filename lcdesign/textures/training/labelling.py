@@ -10,7 +10,7 @@ import pandas as pd
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.numbers import is_missing, is_number
 from lcdesign.files.tables import find_column, read_table, require_column
-from lcdesign.phases.sequences import looks_like_sequence, parse_sequence
+from lcdesign.phases import looks_like_sequence, parse_sequence
 from lcdesign.quantities import FILE, GROUP, LABEL, SCALE
 from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, image_files
 from lcdesign.textures.temperatures import Thermometer, origin
@@ -118,8 +118,9 @@ def frame_labels(
 
 
 def _phase_at(sequence: str, celsius: float, margin_c: float) -> str:
-    phases = parse_sequence(sequence).phases
-    if any(phase.monotropic for phase in phases) or np.isnan([phase.upper_c for phase in phases[:-1]]).any():
+    run = parse_sequence(sequence)
+    phases = run.phases
+    if not run.names_every_temperature:
         raise InputError(
             f"{sequence!r} does not say which phase each frame shows; write it as the run saw it, without brackets"
         )

@@ -17,7 +17,7 @@ from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Prototypes
 from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
 from lcdesign.parallel import LOCAL, Workers, one_thread
-from lcdesign.phases.sequences import is_phase_name
+from lcdesign.phases import is_phase_name
 from lcdesign.textures import cnn
 from lcdesign.textures.featuriser import KINDS, LEAST_SIDE, TextureFeaturiser
 from lcdesign.textures.frames import parse_crop
