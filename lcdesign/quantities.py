@@ -1,11 +1,16 @@
-"""What each quantity is called, its unit, and which headers and units mean it. Every reader goes through here."""
+"""What each quantity is called, its unit, and which headers mean it. Every reader goes through here."""
 
+import math
 import re
-import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lcdesign.units import ANY_UNIT, UNITS, Unit, folded
+from lcdesign.units import ANY_UNIT, UNITS, Unit, find_unit, folded
+
+IN_ITS_UNIT = "any header with a unit of the right kind"
+_ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{ANY_UNIT})[\s)\]]*$"
+_BRACKETS = r"[(\[]([^()\[\]]*)[)\]]"
 
 
 @dataclass(frozen=True)
@@ -16,6 +21,8 @@ class Quantity:
     # Patterns for a header without its unit, case and punctuation. An earlier one beats a later one.
     headers: tuple[str, ...] = ()
     conflict: float = 0.0  # reports of one compound that differ by more than this are a conflict, not scatter
+    possible: tuple[float, float] = (-math.inf, math.inf)
+    usual: tuple[float, float] | None = None  # beyond this, a value needs its unit stated to be believed
     is_class: bool = False
 
     def rank(self, header: str) -> int | None:
@@ -23,57 +30,111 @@ class Quantity:
         stem, unit = split_header(header)
         if name_key(header) == name_key(self.name):
             return 0
-        for rank, pattern in enumerate(self.headers, 1):
-            if re.fullmatch(pattern, name_key(stem)) and not (unit and self.unit and unit.base != self.unit):
+        if unit and self.unit and unit.base != self.unit:
+            return None
+        keys = {name_key(stem), name_key(re.sub(_BRACKETS, "", stem))}  # T(N-I), and Tm (onset)
+        if unit and not re.search(r"[()\[\]°/]", header):  # the unit may be a subscript, as in T_c
+            keys.add(name_key(header))
+        for rank, pattern in enumerate((name_key(self.name), *self.headers), 1):
+            if unit if pattern is IN_ITS_UNIT else any(re.fullmatch(pattern, key) for key in keys):
                 return rank
-            if unit and not header.endswith((")", "]")) and re.fullmatch(pattern, name_key(header)):  # T_c, peak_nm
-                return rank if unit.base == self.unit or not self.unit else None
         return None
+
+    def believes(self, value: float, unit: Unit | None) -> bool:
+        """Whether a value, converted from the `unit` that was stated, can be meant."""
+        low, high = self.usual or self.possible
+        if unit:  # a converted value that is too low was in our unit already
+            low, high = self.possible[0] if unit.symbol == self.unit else low, self.possible[1]
+        return math.isnan(value) or low <= value <= high
+
+    def likely_unit(self, written: Iterable[float]) -> Unit | None:
+        """The first unit in which all these numbers are usual."""
+        numbers = [number for number in written if number and not math.isnan(number)]
+        units = (unit for unit in UNITS if unit.base == self.unit and not unit.per_gram)
+        return next((unit for unit in units if all(self.believes(unit.to_base(x), None) for x in numbers)), None)
 
 
 _POINT = "(p|pt|point|t|temp|temperature|at)?"
 _PHASE = "(n|ch|sm[a-z]?|lc|col[a-z]?)"
-_MELTS = f"mpt?|tm|t?(melt(ing|s)?|fus(ion)?){_POINT}|(t?cr|tk)(to)?({_PHASE}|i|iso)"
-_CLEARS = f"t(cl|clr|iso)|clp|t?(clear(ing|s)?|isotropi[sz]ation){_POINT}|t?{_PHASE}(to)?(i|iso)"
-_HEAT = "(enthalp|heatof|(d|δ|delta)(fus)?h|hfus)"
-# Said of a transition, these make a column something other than its temperature.
-_PLAIN = f"(?!.*({_HEAT}|entrop|δ|delta|err|std|uncert|domain|source|note|method|(lo|hi|sd|ref)$))"
+_MELTS = f"mpt?|tm|tmp[ck]|t?(melt(ing|s)?|fus(ion)?){_POINT}|(t?cr|tk)(to)?({_PHASE}|i|iso)|schmelzpunkt|smp"
+_CLEARS = f"t(cl|clr|clp|iso)|clp|t?(clear(ing|s)?|isotropi[sz]ation){_POINT}|t?{_PHASE}(to)?(i|iso)|kl(ä|ae)rpunkt"
+_HEAT = "(enthalp|heatof|(d|δ|∆|delta)(fus)?h|hfus)"
+_OF_CLEARING = "(clear|iso|h(cl?|ni)$)"
+# Said of a quantity, these make a column something else.
+_ASIDE = "err|std|uncert|domain|source|note|method|rate|step|(lo|hi|sd|ref)$"
+_PLAIN = f"(?!.*({_HEAT}|entrop|δ|∆|delta|cool|{_ASIDE}))"
+_NO_WIDTH = f"(?!.*(fwhm|width|pitch|thick|gap|height|shift|area|intens|edge|δ|{_ASIDE}))"
 
-LC = Quantity("lc", "Mesogen", "", ("(is)?(lc|mesogen(ic)?|liquidcrystal)", "label|class"), is_class=True)
-MELTING = Quantity("melting_c", "Melting point", "°C", (_MELTS, f"{_PLAIN}(.*melt.*|(mp|tm)[ck])"), 10)
-CLEARING = Quantity("clearing_c", "Clearing point", "°C", (_CLEARS, f"{_PLAIN}(.*clear.*|(cp|tc|tni)[ck]?|ti)"), 10)
-_OF_MELTING = (f"(?=.*(melt|fus|hm$)).*{_HEAT}.*", f"(?!.*(clear|iso|ni$)).*{_HEAT}.*")
-ENTHALPY = Quantity("enthalpy_kj_mol", "Melting enthalpy", "kJ/mol", _OF_MELTING, 5)
-MOLAR_MASS = Quantity("molar_mass", "Molar mass", "g/mol", ("mol(ar|ecular)?(mass|weight|wt)|mw|mr|fw", "m"))
-TEMPERATURE = Quantity("temperature", "Temperature", "°C", ("temp(erature)?", "t", "temp.*"))
-WAVELENGTH = Quantity("wavelength_nm", "Wavelength", "nm", ("wavelength", "peak|lambda|nm|"))
+LC = Quantity("lc", "Mesogen", "", ("(is)?(lc|mesogen(ic)?|liquidcrystal(line)?)", "label|class"), is_class=True)
+MELTING = Quantity(
+    "melting_c", "Melting point", "°C", (_MELTS, f"{_PLAIN}(.*melt.*|(mp|tm)[ck])"), 10, (-273, 500), (-150, 420)
+)
+CLEARING = Quantity(
+    "clearing_c",
+    "Clearing point",
+    "°C",
+    (_CLEARS, f"{_PLAIN}(.*clear.*|(cp|tc|tni)[ck]?|ti)"),
+    10,
+    (-273, 600),
+    (-150, 450),
+)
+_OF_MELTING = (f"(?=.*(melt|fus|hm$|hcr)).*{_HEAT}.*", f"(?!.*({_OF_CLEARING}|cool|cryst|{_ASIDE})).*{_HEAT}.*")
+ENTHALPY = Quantity("enthalpy_kj_mol", "Melting enthalpy", "kJ/mol", _OF_MELTING, 5, (0.2, 500))
+CLEARING_ENTHALPY = Quantity(
+    "clearing_enthalpy_kj_mol", "Clearing enthalpy", "kJ/mol", (f"(?=.*{_OF_CLEARING}).*{_HEAT}.*",), 2, (0, 100)
+)
+PHASES = Quantity("phases", "Phase sequence", "", ("(phase)?(sequence|transitions?)s?",))
+MOLAR_MASS = Quantity(
+    "molar_mass", "Molar mass", "g/mol", ("mol(ar|ecular)?(mass|weight|wt)|mw|mr|fw", "m"), 0, (2, 1e5)
+)
+TEMPERATURE = Quantity(
+    "temperature",
+    "Temperature",
+    "°C",
+    ("temp", "(sample|stage|actual|measured)(t|temp.*)?", f"{_PLAIN}.*temp.*", IN_ITS_UNIT, "t"),
+    0,
+    (-273, 1000),
+    (-200, 450),
+)
+TIME = Quantity("time_s", "Time", "s", ("(elapsed)?time|elapsed", IN_ITS_UNIT))
+WAVELENGTH = Quantity(
+    "wavelength_nm",
+    "Wavelength",
+    "nm",
+    ("wave(length|number)?s?|lambda|λ|nm|wl|", "(lambda|λ)(max|0|peak)|peak", f"{_NO_WIDTH}.*(wavel|lambda|λ|peak).*"),
+    0,
+    (100, 1e5),
+    (100, 5000),
+)
 RESPONSE = Quantity("response", "Response", "", ("y",))
 SCALE = Quantity("um_per_pixel", "Scale", "", ("[uμ]m(per)?(pixel|px)",))
-STRUCTURE = Quantity(
-    "smiles", "Structure", "", ("canonicalsmiles", "isomericsmiles", "structure(smiles)?|smilesstring")
-)
-NAME = Quantity("name", "Name", "", ("component", "compound", "title", "id", "nr|no"))
-FILE = Quantity("file", "File", "", ("filename", "path", "image", "folder", "name"))
+STRUCTURE = Quantity("smiles", "Structure", "", (".*smiles.*", "structure|molblock|molfile", "(std|standard)?inchi"))
+NAME = Quantity("name", "Name", "", ("component", "compound", "title", "code", "id", "nr|no"))
+FILE = Quantity("file", "File", "", ("filename", "path", "image|photo|picture", "folder", "name"))
 SAMPLE = Quantity("sample", "Sample", "", ("file", "name"))
 GROUP = Quantity("group", "Group", "", ("compound", "sample", "video", "run"))
 LABEL = Quantity("label", "Label", "", ("class", "phase", "sequence", "phasesequence", "phases"))
 BLOCK_KIND = Quantity("kind", "Kind of block", "", ("type",))
 BLOCK = Quantity("smiles", "Building block", "", ("block",))
 # What can be measured of a compound, and so learnt from its structure.
-OF_COMPOUNDS = {quantity.name: quantity for quantity in (LC, MELTING, CLEARING, ENTHALPY)}
-
-_ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{ANY_UNIT})[\s)\]]*$"
+OF_COMPOUNDS = {quantity.name: quantity for quantity in (LC, MELTING, CLEARING, ENTHALPY, CLEARING_ENTHALPY)}
 
 
 def name_key(name: object) -> str:
     """A name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+    return re.sub(r"[^\w∆]+|_+", "", folded(str(name)))
 
 
 @lru_cache(maxsize=1024)
 def split_header(header: str) -> tuple[str, Unit | None]:
-    """What stands before the unit, in lower case, and the unit; as in `Tm (K)`, `ΔH / J g-1` or `melting_c`."""
-    text = folded(header[:200])
-    if found := re.search(_ENDS_IN_UNIT, text):
-        return text[: found.start()], UNITS[(found.lastindex or 0) - 1]
-    return re.sub(r"(?<=.)(\(.*\)|\[.*\])\s*$", "", text), None
+    """The header without its unit, in lower case, and the unit; as in `Tm (K)`, `ΔH / J g-1` or `melting_c`."""
+    text = folded(header[:200]).strip()
+    for found in re.finditer(_BRACKETS, text):
+        if unit := find_unit(found[1]):
+            return text[: found.start()] + text[found.end() :], unit
+    if ending := re.search(_ENDS_IN_UNIT, text):
+        # A lone letter is as often a subscript or a name: T_f is no Fahrenheit, nor a component C a temperature.
+        stem, written = text[: ending.start()], ending[0].strip(" _")
+        if not (len(written) == 1 and written.isalpha() and (not stem or written == "h" or stem + written == "tf")):
+            return stem, UNITS[(ending.lastindex or 0) - 1]
+    return text, None

@@ -56,6 +56,7 @@ class Result:
     asides: Sequence[pd.DataFrame] = ()  # further tables, for people
     rows: str = ""  # what a row is, where each has a `status`
     strict: bool = False
+    may_all_fail: bool = False  # where the faults are what was asked for
     shortlist: Callable[[Iterator[pd.DataFrame]], Iterator[pd.DataFrame]] = iter
     keeps_index: bool = False
 
@@ -78,7 +79,7 @@ class Result:
                     raise InputError(first)
             seen, failed = seen + len(table), failed + int(bad.sum())
             yield table
-        if needs_a_good_row and first and failed == seen:
+        if needs_a_good_row and not self.may_all_fail and first and failed == seen:
             raise InputError(first.removeprefix("record 1: ") if seen == 1 else f"no row is usable; {first}")
         if failed:
             self.notes.insert(0, f"{failed:,} of {seen:,} {self.rows} could not be used; see their reason.")

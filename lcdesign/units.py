@@ -18,12 +18,12 @@ class Unit(NamedTuple):
     def to_base(self, value: Any, molar_mass: Any = 1.0) -> Any:
         """For a number or an array."""
         if self.reciprocal:
-            return self.scale / value
+            return self.scale / (value + 1e-300)  # zero gives an impossible value, and no error
         return value * self.scale * (molar_mass if self.per_gram else 1) + self.offset
 
     def from_base(self, value: Any, molar_mass: Any = 1.0) -> Any:
         if self.reciprocal:
-            return self.scale / value
+            return self.to_base(value)
         return (value - self.offset) / self.scale / (molar_mass if self.per_gram else 1)
 
 
@@ -61,7 +61,8 @@ UNITS = (
     Unit("min", "s", "min(?:ute)?s?", 60),
     Unit("h", "s", "h|hr|hours?", 3600),
     # No quantity of ours has these; they rule a column out.
-    Unit("%", "%", r"(?:(?:wt|mol|mass|w/w)\.?[ -]?)?%"),
+    Unit("mol%", "mol%", r"mole?\.?[ -]?(?:%|percent|fraction)"),
+    Unit("%", "%", r"(?:(?:wt|mass|w/w)\.?[ -]?)?%"),
     Unit("K/min", "K/min", f"{_DEGREES}[ck]{_per('(?:min|s|h)')}"),
     Unit(
         "J/(mol K)", "J/(mol K)", f"k?(?:j|cal){_AND}(?:(?:mol|k?g){_AND}°?[kc]|k{_AND}(?:mol|k?g))(?:{_AND}|\\^?-1)?"

@@ -11,7 +11,7 @@ import lcdesign
 from lcdesign import InputError
 from lcdesign.formulation.fitting.refit import colour_data
 from lcdesign.formulation.scheffe import design_matrix, scheffe_terms
-from lcdesign.formulation.spectra import find_band
+from lcdesign.formulation.spectra.peaks import find_band
 
 
 def test_the_papers_table_1(public_data):

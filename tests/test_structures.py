@@ -310,7 +310,6 @@ def test_a_table_of_blocks_or_codes(text, tmp_path):
         assert list(lcdesign.screen(source)["canonical_smiles"]) == [CB5] * 2
 
 
-@pytest.mark.xfail(reason="spaces inside the quoted cell are taken for the delimiter", strict=True)
 def test_a_csv_file_of_mol_blocks(tmp_path):
     frame = pd.DataFrame({"batch": ["a", "b"], "thing": [Chem.MolToMolBlock(Chem.MolFromSmiles(CB5))] * 2})
     frame.to_csv(tmp_path / "t.csv", index=False)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from lcdesign import InputError
 from lcdesign.files.atomic import check_output, replacing
-from lcdesign.files.numbers import to_number, to_numbers
+from lcdesign.files.numbers import to_number
 from lcdesign.files.records import beside_input, write_file, write_stream
 from lcdesign.files.tables import read_table
 
@@ -60,10 +60,13 @@ def test_non_numbers(text):
 
 
 def test_a_doubtful_comma_is_settled_by_its_neighbours_or_refused():
-    assert to_numbers(["1,500", "2,5"], [], "y") == [1.5, 2.5]
-    assert to_numbers(["1,500", "900"], ["0.25"], "y") == [1500, 900]
+    def to_numbers(cells, beside=""):
+        return list(read_table(pd.DataFrame({"y": cells, "other": beside})).numbers("y"))
+
+    assert to_numbers(["1,500", "2,5"]) == [1.5, 2.5]
+    assert to_numbers(["1,500", "900"], "0.25") == to_numbers(["1.500", "900"], "0,25") == [1500, 900]
     with pytest.raises(InputError, match="1,500"):
-        to_numbers(["1,500", "900"], [], "y")
+        to_numbers(["1,500", "900"])
 
 
 @pytest.mark.parametrize(

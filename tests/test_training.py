@@ -10,6 +10,7 @@ from conftest import CB5, DATA, cli
 
 import lcdesign
 from lcdesign import InputError, Workers, reports
+from lcdesign.files.tables import Reading
 from lcdesign.screening.training import comparison, labels
 
 ONE = Workers(1)
@@ -67,7 +68,8 @@ def test_every_bad_row_is_listed_at_once(compounds):
     frame = pd.concat([compounds, compounds[:1].assign(active="no")], ignore_index=True)
     frame.loc[3, "smiles"], frame.loc[7, "active"] = "C1CC", "perhaps"
     with pytest.raises(
-        InputError, match=r"(?s)3 problems.*rows 1, 41.*conflicting.*row 4: not a SMILES.*row 8: unknown label"
+        InputError,
+        match=r"(?s)3 problems.*row 1: the structure of row 41.*conflicting.*row 4: not a SMILES.*row 8: unknown label",
     ):
         lcdesign.train(frame, "active")
 
@@ -81,7 +83,7 @@ def test_too_little_to_learn_from(compounds):
 
 def test_the_database_fills_in_but_the_users_value_stands(public_data):
     own = labels.read_labelled(
-        pd.DataFrame({"smiles": [CB5, "CCOCC"], "Clearing (°C)": [99, 5]}), ["Clearing (°C)"], [], None
+        pd.DataFrame({"smiles": [CB5, "CCOCC"], "Clearing (°C)": [99, 5]}), ["Clearing (°C)"], [], None, Reading()
     )
     joined = labels.with_database(own)
     values = dict(zip((m.smiles for m in joined.molecules), joined.numbers["Clearing (°C)"]))

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
 from functools import wraps
 from inspect import Parameter, Signature, isfunction, signature
-from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,11 +15,12 @@ from lcdesign.cli.output import Destination, with_progress
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
 from lcdesign.files.numbers import is_number
+from lcdesign.files.text import decoded
 from lcdesign.reports import PICTURES, TABLES
 
 Molecules = Annotated[
     list[str] | None,
-    typer.Argument(help="SMILES, files (smi, csv, tsv, xlsx, sdf, mol, cdxml; gzip too), or - for standard input."),
+    typer.Argument(help="SMILES, InChIs or codes like 5CB; files (tables, smi, sdf, mol, cdxml, cdx); or - for stdin."),
 ]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, in the format of its extension.")
@@ -44,13 +44,13 @@ def example(*commands: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  lcdesign {command}" for command in commands)
 
 
-def molecule_source(arguments: list[str] | None) -> Any:
+def molecule_source(arguments: list[str] | None, reading: dict[str, Any]) -> Any:
     from lcdesign.molecules.standard import is_smiles
 
     if not arguments and sys.stdin.isatty():
         raise InputError("give SMILES or a file; see --help")
     if not arguments or arguments == ["-"]:
-        return TextIOWrapper(sys.stdin.buffer, "utf-8-sig", errors="replace")
+        return decoded(sys.stdin.buffer, reading.pop("encoding") or "utf-8")
     sources = [settled(argument, is_smiles) for argument in arguments]
     if "-" in arguments or len(set(map(type, sources))) > 1:
         raise InputError("give SMILES, or files, or -, but not a mix")
@@ -60,7 +60,7 @@ def molecule_source(arguments: list[str] | None) -> Any:
 Blends = Annotated[list[str] | None, typer.Argument(help="Blends such as 20:25:55 or CC=25,COC=20,CP=55, or a file.")]
 Bounds = Annotated[list[str] | None, typer.Option(help="Limits in percent: CC=10-30, CC<=30 or CC=20. Repeatable.")]
 Grams = Annotated[float | None, typer.Option(help="Also give the masses to weigh for a batch of this many grams.")]
-At = Annotated[float | None, typer.Option(help="The value of the model's process variable, such as temperature.")]
+At = Annotated[str | None, typer.Option(help="The value of the model's process variable, such as 25 or 298K.")]
 Angle = Annotated[float, typer.Option(help="Viewing angle in air, in degrees from the normal.")]
 Components = Annotated[str | None, typer.Option(help="The components' names, separated by commas.")]
 # So that a blend with a negative part reaches our own message.
@@ -140,6 +140,18 @@ def _prints(format: Format = None) -> Destination:
     return Destination((), format=format)
 
 
+def _reading(
+    sheet: Annotated[
+        str | None, typer.Option(help="A workbook's sheet; by default the first with the right columns.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of text files that are not UTF-8, such as gbk or shift_jis.")
+    ] = None,
+    use: Annotated[list[str] | None, typer.Option(help="A quantity's column, as clearing_c=Tiso. Repeatable.")] = None,
+) -> dict[str, Any]:
+    return {"sheet": sheet, "encoding": encoding, "use": use}
+
+
 def _local(jobs: Jobs = None) -> Any:
     return lcdesign.Workers(jobs, progress=with_progress)
 
@@ -152,5 +164,6 @@ ToScreen = Annotated[Destination, _prints]
 ToTable = Annotated[Destination, writes()]
 ToMolecules = Annotated[Destination, writes("sdf", "html")]
 ToPicture = Annotated[Destination, writes(*PICTURES)]
+Reading = Annotated[dict, _reading]
 Local = Annotated[Any, _local]
 Cluster = Annotated[Any, _cluster]

@@ -8,8 +8,8 @@ from typing import Any
 
 from rdkit import Chem, rdBase
 
-from lcdesign.errors import InputError, choose, refuse_rows
-from lcdesign.files.tables import read_table, require_column
+from lcdesign.errors import InputError, choose
+from lcdesign.files.tables import Reading, Table
 from lcdesign.quantities import BLOCK, BLOCK_KIND
 
 BUILT_IN = {
@@ -32,22 +32,24 @@ class Block:
     backward: str
 
 
-def read_blocks(source: Any = None) -> dict[str, list[Block]]:
+def read_blocks(source: Any = None, reading: Reading | None = None) -> dict[str, list[Block]]:
     """`source` is a table with `kind` and `smiles`. A kind that it lacks keeps the built-in blocks."""
     given: dict[str, list[Block]] = {}
-    problems = []
-    if source is not None:
-        table = read_table(source, lambda cell: "*" in cell)
-        if len(table.rows) > MAX_BLOCKS:
+
+    def interpret(table: Table) -> None:
+        if len(table) > MAX_BLOCKS:
             raise InputError(f"over {MAX_BLOCKS:,} building blocks, the limit")
-        kinds, smiles = (table.text(require_column(table.columns, wanted)) for wanted in (BLOCK_KIND, BLOCK))
-        for row, kind, text in zip(table.row_numbers, kinds, smiles):
+        kinds, smiles = table.text(table.require(BLOCK_KIND)), table.text(table.require(BLOCK))
+        for index, (kind, text) in enumerate(zip(kinds, smiles)):
             try:
                 kind = choose(kind.lower().removesuffix("s"), BUILT_IN, "kind of block")
                 given.setdefault(kind, []).append(parse_block(kind, text))
             except InputError as error:
-                problems.append(f"row {row}: {error}")
-    refuse_rows(problems)
+                table.complain(index, str(error))
+        table.refuse_problems()
+
+    if source is not None:
+        (reading or Reading()).table(source, interpret, lambda cell: "*" in cell)
     blocks = {kind: [parse_block(kind, text) for text in texts] for kind, texts in BUILT_IN.items()} | given
     return {
         kind: list({frozenset((b.forward, b.backward)): b for b in found}.values()) for kind, found in blocks.items()

@@ -1,16 +1,21 @@
 """What a molecule is wanted for: conditions on quantities, and the chance of meeting them all."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.numbers import to_number
+from lcdesign.files.amounts import typed_value
 from lcdesign.quantities import CLEARING, LC, MELTING
 from lcdesign.screening.model import MoleculeModel, Prediction
+from lcdesign.units import CELSIUS, FAHRENHEIT, KELVIN, find_unit, folded
+
+_ENDS = (MELTING, CLEARING)
+_UNIT = "|".join(unit.spelling for unit in (KELVIN, FAHRENHEIT, CELSIUS))
 
 
 class Condition(NamedTuple):
@@ -25,29 +30,52 @@ class Goal:
 
     @classmethod
     def over_range(cls, low: float | None = None, high: float | None = None) -> Self:
+        if np.isnan([limit or 0 for limit in (low, high)]).any():
+            raise InputError("the ends of a goal must be temperatures")
         ends = ((MELTING.name, -1, low), (CLEARING.name, 1, high))
         return cls(tuple(Condition(name, side, limit) for name, side, limit in ends if limit is not None))
 
     @classmethod
-    def parse(cls, goal: str | Sequence[float | None] | None) -> Self:
-        """`60-120`, "from below 60 °C to above 120 °C", "below 20", "above 150", or a pair."""
+    def parse(cls, goal: str | Sequence[float | None] | Mapping[str, float] | None) -> Self:
+        """`60-120`, "from below 60 °C to above 120 °C", "below 293 K", "above 150", or a pair."""
+        if isinstance(goal, Mapping | pd.Series):
+            return cls._of_names(dict(goal))
         if not isinstance(goal, str):
-            return cls.over_range(*(goal or ()))
-        text = re.sub(r"(?<=[\dC])\s*[-–](?=\s*[-−]?\d)", " to ", goal[:200])  # this hyphen is no minus sign
-        found = re.findall(r"(below|under|<|above|over|>)?\s*([-−]?\d+(?:[.,]\d+)?)", text, re.IGNORECASE)
-        limits = [to_number(number) for _, number in found]
-        is_upper = [word.lower() in ("above", "over", ">") for word, _ in found]
-        if len(limits) == 2 and not re.search(r"\d\s*°?\s*[KF]\b", goal):
-            low, high = limits[::-1] if is_upper == [True, False] else limits
+            return cls.over_range(
+                *(
+                    None if end is None else typed_value(end, kind)
+                    for end, kind in zip(() if goal is None else goal, _ENDS)
+                )
+            )
+        text = re.sub(r"(?<=[\dckf])\s*-(?=\s*-?\d)", " to ", folded(goal[:200]))  # this hyphen is no minus sign
+        found = re.findall(rf"(below|under|<|above|over|>)?=?\s*(-?\d+(?:[.,]\d+)?)\s*({_UNIT})?(?![a-z])", text)
+        stated = {find_unit(unit) for _, _, unit in found if unit} | set(
+            map(find_unit, re.findall(rf"(?:in |[(\[])({_UNIT})\b", text))
+        )
+        shared = next(unit.symbol for unit in stated if unit) if len(stated) == 1 else ""  # as in 300-380 K
+        is_upper = [word in ("above", "over", ">") for word, _, _ in found]
+        written = [f"{number} {unit or shared}".strip() for _, number, unit in found]
+        if len(found) == 2:
+            low, high = map(typed_value, written[::-1] if is_upper == [True, False] else written, _ENDS)
             if low <= high:
-                return cls.over_range(low, high)
-        if (
-            len(limits) == 1
-            and found[0][0]
-            and not re.search("clear" if not is_upper[0] else "melt", goal, re.IGNORECASE)
-        ):
-            return cls.over_range(None, limits[0]) if is_upper[0] else cls.over_range(limits[0], None)
-        raise InputError(f"cannot read the goal {goal[:80]!r}; write °C, like 60-120 or 'from below 60 to above 120'")
+                return cls._checked(low, high, has_unit=bool(stated))
+        if len(found) == 1 and found[0][0] and ("melt" if is_upper[0] else "clear") not in text:
+            limit = typed_value(written[0], _ENDS[is_upper[0]])
+            return cls.over_range(None, limit) if is_upper[0] else cls._checked(limit, None, has_unit=bool(stated))
+        raise InputError(f"cannot read the goal {goal[:80]!r}; write it like 60-120 or 'from below 60 to above 120 °C'")
+
+    @classmethod
+    def _checked(cls, low: float, high: float | None, has_unit: bool) -> Self:
+        if low >= 250 and not has_unit:
+            raise InputError(f"nearly everything melts below {low:g} °C; write K if kelvin is meant, or else °C")
+        return cls.over_range(low, high)
+
+    @classmethod
+    def _of_names(cls, limits: dict[str, float]) -> Self:
+        ends = [[typed_value(v, end) for name, v in limits.items() if end.rank(str(name)) is not None] for end in _ENDS]
+        if sum(map(len, ends)) < len(limits):
+            raise InputError("a goal with names can have melting_c, to melt below, and clearing_c, to clear above")
+        return cls.over_range(*(next(iter(values), None) for values in ends))
 
     def require(self, model: MoleculeModel) -> None:
         for condition in self.conditions:

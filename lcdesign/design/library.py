@@ -13,6 +13,7 @@ from lcdesign.design.blocks import Library, read_blocks
 from lcdesign.design.goals import Goal
 from lcdesign.errors import InputError, choose
 from lcdesign.files.inputs import listed
+from lcdesign.files.tables import Reading
 from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.standard import Molecule, require_molecule, standardise
 from lcdesign.molecules.templates import parse_range
@@ -32,6 +33,7 @@ def build_library(
     shapes: str | Sequence[str] = ("rod", "bent-core"),
     rod_rings: str | Sequence[int] = (2, 3),
     unsymmetric: bool = False,
+    reading: Reading | None = None,
 ) -> Library:
     """The molecules that building blocks make, without making them yet. Its `size` is their number.
 
@@ -40,6 +42,7 @@ def build_library(
         shapes: rod, bent-core, or both.
         rod_rings: How many rings a rod has, from 2 to 4.
         unsymmetric: Let a bent core's two arms differ.
+        reading: How to read `blocks`.
 
     Example:
         >>> lcdesign.build_library().size
@@ -47,7 +50,9 @@ def build_library(
     """
     chosen = {choose("bent-core" if s == "bent" else s, ("rod", "bent-core", "both"), "shape") for s in listed(shapes)}
     shapes = ["rod", "bent-core"] if "both" in chosen else list(chosen)
-    return Library.of(read_blocks(blocks), shapes, parse_range(rod_rings) if rod_rings else (), unsymmetric)
+    if (unsymmetric and "bent-core" not in shapes) or ("rod" not in shapes and rod_rings not in ("2-3", (2, 3))):
+        raise InputError("`unsymmetric` applies to bent-cores, and `rod_rings` to rods; see `shapes`")
+    return Library.of(read_blocks(blocks, reading), shapes, parse_range(rod_rings) if rod_rings else (), unsymmetric)
 
 
 @verb
@@ -70,6 +75,7 @@ def design_library(
         model: A saved model, or the name of a shipped one.
         workers: The cores or cluster to use.
         **building: `blocks`, `shapes`, `rod_rings` and `unsymmetric`, as for `build_library`.
+            Also `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> len(lcdesign.design_library("60-120", sample=200, top=3))
@@ -80,7 +86,8 @@ def design_library(
     wanted.require(loaded)
     if not 1 <= top <= MAX_TOP or (sample is not None and not 1 <= sample <= MAX_SAMPLE):
         raise InputError(f"`top` must be from 1 to {MAX_TOP}, and `sample` from 1 to {MAX_SAMPLE:,}")
-    library = build_library(**building)
+    reading = Reading.taken_from(building)
+    library, read = build_library(**building, reading=reading), reading.notes()
     if (sample is None and library.size > MAX_SCREENED) or library.size >= 2**63:
         raise InputError(
             f"the library has {library.size:,} molecules, over the limit of {MAX_SCREENED:,}; use `sample`"
@@ -100,7 +107,9 @@ def design_library(
     notes = ["p_goal is the chance of a mesophase over the whole goal range.", *loaded.reading_notes()]
     scope = f"The library has {library.size:,} molecules, of which {len(numbers):,} were screened."
     attrs = {"library_size": library.size, "screened": len(numbers)}
-    return Result([table.drop(columns="smiles")], [scope, *notes], "molecules.page", ("Short list", notes), attrs)
+    return Result(
+        [table.drop(columns="smiles")], [*read, scope, *notes], "molecules.page", ("Short list", notes), attrs
+    )
 
 
 def _leaders(table: pd.DataFrame, count: int) -> pd.DataFrame:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from lcdesign.errors import InputError
 
@@ -50,19 +49,16 @@ def decimal_marks(cells: Sequence[str]) -> set[str]:
     return marks
 
 
-def to_numbers(cells: Sequence[str], context: Sequence[str], name: str) -> list[float]:
-    """A column of numbers. The column, or failing that the file's other cells, settles what 1,500 means."""
-    if "," not in "".join(context) and "_" not in "".join(cells):
-        with suppress(ValueError):  # the usual case, twenty times quicker
-            return [value if math.isfinite(value) else math.nan for value in map(float, cells)]
+def group_mark(cells: Sequence[str], context: Sequence[str], name: str) -> str:
+    """The mark between thousands in a column. The column, or failing that the other cells, settles what 1,500 means."""
     doubtful = [cell for cell in cells if _THOUSANDS_OR_DECIMAL.fullmatch(_bare(cell))]
     marks = (decimal_marks(cells) or decimal_marks(context)) if doubtful else set()
     if len(marks) == 1:
-        return [to_number(cell, ({".", ","} - marks).pop()) for cell in cells]
+        return ({".", ","} - marks).pop()
     for cell in doubtful:
         if "," in cell:
             raise InputError(f"column {name!r}: {cell} may have a decimal comma or a thousands mark; use a point")
-    return [to_number(cell) for cell in cells]
+    return ""
 
 
 def plain(value: float) -> str:

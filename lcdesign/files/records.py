@@ -13,7 +13,7 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.atomic import replacing
 from lcdesign.files.numbers import is_number
-from lcdesign.files.tables import unique_names
+from lcdesign.files.tables.heading import unique_names
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 16_384
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

@@ -2,9 +2,11 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
@@ -13,6 +15,9 @@ from lcdesign.errors import InputError
 MAX_LINE_CHARACTERS = 1_000_000
 # In order of preference. Left to rank all code pages itself, the library misreads short files.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+# Western text has its accents and signs alone or in such small groups. Other scripts, taken for it, make longer runs.
+_WESTERN = r"[“‘„«±°×·•–—\xa0]*([À-ÖØ-ÞŠŽŒ]{0,3}|[À-ÖØ-ÞŠŽŒ]?[ß-öø-ÿšžœ]{0,3}|µ)[”’“»…°²³®™·•–—\xa0]*"
+_ASK = "save it as UTF-8, or give its `encoding`, such as gbk, shift_jis or cp1251"
 
 
 def suffix(path: Path) -> str:
@@ -33,27 +38,57 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} is a truncated or damaged gzip file") from error
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     """Stream a text file's lines, each ending in a plain newline."""
+
+    def blocks() -> Iterator[io.StringIO]:
+        with open_bytes(path) as stream:
+            found = encoding or _encoding_of(stream, path)
+            yield from _blocks(decoded(stream, found), str(path), is_guessed=found == "cp1252" and not encoding)
+
+    return chain.from_iterable(blocks())
+
+
+def stream_lines(stream: io.TextIOBase, name: str) -> Iterator[str]:
+    return chain.from_iterable(_blocks(stream, name, is_guessed=False))
+
+
+def decoded(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:
+    try:
+        return io.TextIOWrapper(stream, encoding)
+    except LookupError as error:
+        raise InputError(f"unknown `encoding` {encoding!r}; try utf-8, gbk, shift_jis or cp1251") from error
+
+
+def _encoding_of(stream: IO[bytes], path: Path) -> str:
+    # Only a block beyond plain ASCII says anything about the encoding. It ends on a whole character.
+    blocks = iter(lambda: stream.read(1 << 16) + stream.readline(1 << 16), b"")
+    sample = next((block for block in blocks if not block.isascii()), None)
+    stream.seek(0)
+    if sample is None:
+        return "utf_8"
     from charset_normalizer import from_bytes
 
-    with open_bytes(path) as stream:
-        # Only a block beyond plain ASCII says anything about the encoding. It ends on a whole character.
-        blocks = iter(lambda: stream.read(1 << 16) + stream.readline(1 << 16), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), "é".encode())
-        matches = from_bytes(sample + b"\n" * (len(sample) % 2), cp_isolation=_ENCODINGS, threshold=100)
-        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        if match is None or "\0" in str(match):
-            raise InputError(f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252")
-        stream.seek(0)
-        try:
-            yield from bounded_lines(io.TextIOWrapper(stream, match.encoding), str(path))
-        except UnicodeError as error:
-            raise InputError(f"{path} mixes text encodings or is truncated; save it as UTF-8") from error
+    matches = from_bytes(sample + b"\n" * (len(sample) % 2), cp_isolation=_ENCODINGS, threshold=100)
+    encodings = [match.encoding for match in matches if match.bom or match.encoding in ("utf_8", "cp1252")]
+    if not encodings:
+        raise InputError(f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252; {_ASK}")
+    return min(encodings, key=_ENCODINGS.index)
 
 
-def bounded_lines(stream: io.TextIOBase, name: str) -> Iterator[str]:
-    for line in iter(lambda: stream.readline(MAX_LINE_CHARACTERS), ""):
-        if len(line) == MAX_LINE_CHARACTERS:
-            raise InputError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters")
-        yield line.removeprefix("\ufeff")
+def _blocks(stream: io.TextIOBase, name: str, is_guessed: bool) -> Iterator[io.StringIO]:
+    """Whole lines, many at a time."""
+    try:
+        while block := stream.read(1 << 16):
+            rest = stream.readline(MAX_LINE_CHARACTERS)
+            if len(rest) == MAX_LINE_CHARACTERS:
+                raise InputError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters")
+            block = (block + rest).removeprefix("\ufeff").replace("\n\ufeff", "\n")
+            if "\0" in block:  # instruments pad their fields with it
+                block = "\n".join(line.rstrip("\0") for line in block.split("\n"))
+            runs = set(re.findall("[^\0-\x7f]{2,}|[ƒ‚ˆ]", block)) if is_guessed else ()
+            if "\0" in block or not all(len(run) < 100 and re.fullmatch(_WESTERN, run) for run in runs):
+                raise InputError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252; {_ASK}")
+            yield io.StringIO(block)
+    except UnicodeError as error:
+        raise InputError(f"{name} is not all in {stream.encoding}, or is truncated; {_ASK}") from error

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,17 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
+from lcdesign.files.amounts import is_amount
 from lcdesign.files.numbers import is_number, plain, to_number
-from lcdesign.files.tables import Table, find_column, read_table
+from lcdesign.files.tables import MissingColumn, Reading, Table, without_unit
+from lcdesign.files.tables.heading import some_of
 from lcdesign.quantities import name_key
+from lcdesign.units import folded
 
 MAX_COMPONENTS = 10
 _ROUNDING = 0.021  # totals within this share of the usual one are taken for rounding
+_GRAMS = {"kg": 1e3, "g": 1.0, "mg": 1e-3, "μg": 1e-6, "ug": 1e-6}
+_BASES = {"wt%": r"[\s_(\[/](wt|w/w|mass|weight|[kmμu]?g)\b", "mol%": r"[\s_(\[/]m?mole?\b"}
 _NAMED_PART = re.compile(r"([^=,;:]+?)\s*=\s*([^=]*?)(?:\s*[,;:\s]\s*(?=[^=,;:\d\s][^=,;:]*=|\d+[A-Za-z][^=,;:]*=)|$)")
 
 
@@ -26,6 +32,8 @@ class Blends:
     given: pd.DataFrame | None = None  # the user's own columns
     faults: dict[int, str] = field(default_factory=dict)
     table: Table | None = None
+    # For each row, a component that the model does not know, or nothing. Empty if there is none at all.
+    strangers: Sequence[str] = ()
 
 
 def component_index(name: str, components: Sequence[str]) -> int:
@@ -53,7 +61,7 @@ def _split(text: str) -> list[str]:
 
 
 def parse_blend(blend: str | Mapping[str, float] | Sequence[float], components: Sequence[str]) -> np.ndarray:
-    if isinstance(blend, Mapping):
+    if isinstance(blend, Mapping | pd.Series):
         blend = ";".join(f"{name}={part}" for name, part in blend.items())
     text = blend if isinstance(blend, str) else ":".join(map(str, blend))
     if "=" in text:
@@ -102,20 +110,19 @@ def _usual_total(totals: np.ndarray) -> float:
 
 
 def is_blend_value(cell: str) -> bool:
-    return is_number(cell) or (":" in cell and all(map(is_number, cell.split(":"))))
+    return is_amount(cell) or (":" in cell and all(map(is_number, cell.split(":"))))
 
 
-def read_blends(source: Any, components: Sequence[str]) -> Blends:
-    """One blend, several, an array with a row for each, a DataFrame or a file."""
-    if isinstance(source, Path):
-        table = read_table(source, is_blend_value)
-        return _from_table(table, table.frame(), components)
+def read_blends(source: Any, components: Sequence[str], reading: Reading, basis: str = "") -> Blends:
+    """One blend, several, an array with a row for each, a DataFrame or a file. `basis` is the model's: wt% or mol%."""
+    if isinstance(source, pd.Series):
+        is_one = pd.api.types.is_numeric_dtype(source) or all(map(is_number, map(str, source)))
+        labelled = source.index.dtype.kind not in "iu"
+        source = source.to_frame(source.name or "blend") if not is_one else dict(source) if labelled else list(source)
     if isinstance(source, pd.DataFrame):
-        columns = [find_column([str(name) for name in source.columns], name) for name in components]
-        if all(name in source and pd.api.types.is_numeric_dtype(source[name]) for name in columns):
-            fractions, faults = normalised(source[columns].to_numpy(float, na_value=np.nan), same_totals=True)
-            return Blends(fractions, source, faults)
-        return _from_table(read_table(source), source, components)
+        return _from_frame(source, components, reading, basis)
+    if isinstance(source, Path):
+        return reading.table(source, partial(_from_table, components, basis), is_blend_value)
     if isinstance(source, np.ndarray) and source.dtype.kind in "fiu":
         if np.atleast_2d(source).shape[1:] != (len(components),):
             raise InputError(f"the array needs one column for each of {', '.join(components)}")
@@ -124,7 +131,7 @@ def read_blends(source: Any, components: Sequence[str]) -> Blends:
     items = [source] if isinstance(source, str | Mapping) else list(source)
     if not items:
         raise InputError(f"give a blend, as {':'.join(components)}")
-    return _from_written([items] if isinstance(items[0], int | float) else items, components)
+    return _from_written([items] if isinstance(items[0], int | float | np.number) else items, components)
 
 
 def _from_written(
@@ -143,27 +150,79 @@ def _from_written(
     return Blends(fractions, given, faults, table)
 
 
-def _from_table(table: Table, given: pd.DataFrame, components: Sequence[str]) -> Blends:
-    columns: list[Any] = [find_column(table.columns, name) for name in components]
+def _from_frame(frame: pd.DataFrame, components: Sequence[str], reading: Reading, basis: str) -> Blends:
+    if (
+        reading.use
+        or set(frame.columns) != set(components)
+        or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    ):
+        return replace(reading.table(frame, partial(_from_table, components, basis)), given=frame)
+    fractions, faults = normalised(frame[list(components)].to_numpy(float, na_value=np.nan), same_totals=True)
+    return Blends(fractions, frame, faults)  # the usual case, which needs no text
+
+
+def _from_table(components: Sequence[str], basis: str, table: Table) -> Blends:
+    columns: list[Any] = [table.find(name) for name in components]
     if not all(columns):
+        table.roles.clear()
         written = [
             c
             for c in table.columns
-            if any((is_blend_value(t) and ":" in t) or "=" in t[1:] for t in table.text(c)[:20])
+            if any((is_blend_value(t) and ":" in t) or "=" in t[1:] for t in table.filled(c)[:20])
         ]
+        if column := table.chosen("blend") or (table.find("blend") if len(written) > 1 else next(iter(written), None)):
+            return _from_written(table.text(table.take(column, "blend")), components, table, table.frame())
         if written:
-            return _from_written(table.text(written[0]), components, table, given)
+            raise table.question(written, "blend")
         if table.has_header or len(table.numeric_columns()) < len(components):
-            found = ", ".join(map(repr, table.columns[:12])) if table.has_header else "unnamed, and too few"
-            raise InputError(
-                f"the table needs the columns {', '.join(components)}, or one of blends; its columns are {found}"
+            found = some_of(table.columns) if table.has_header else "unnamed, and too few"
+            raise MissingColumn(
+                f"{table.origin} needs the columns {', '.join(components)}, or one of blends; its columns are {found}"
             )
         columns = table.numeric_columns()
         columns = columns if len(columns) == len(components) else find_components(table, columns, len(components))
-    fractions, faults = normalised(np.array([table.numbers(column) for column in columns]).T, same_totals=True)
-    return Blends(
-        fractions, given, {row: f"row {table.row_numbers[row]} {fault}" for row, fault in faults.items()}, table
-    )
+        columns = list(map(table.take, columns, components))
+    if (stated := basis_of(table, columns)) and basis and stated != basis:
+        raise InputError(f"{table.origin} is in {stated}, and the model was fitted in {basis}; convert the blends")
+    parts = component_parts(table, columns)
+    extra, extra_parts = _unknown_components(table, columns, parts)
+    fractions, faults = normalised(np.c_[parts, extra_parts] if extra else parts, same_totals=True)
+    strangers = [extra[row.argmax()] if row.any() else "" for row in extra_parts] if extra else ()
+    faults = {row: f"row {table.row_numbers[row]} {fault}" for row, fault in faults.items()}
+    return Blends(fractions[:, : len(components)], table.frame(), faults, table, strangers)
+
+
+def basis_of(table: Table, columns: Sequence[str]) -> str:
+    """wt% or mol%, where the headers say."""
+    headers = [folded(" ".join(table.repeated.get(column, ())) or column) for column in columns]
+    found = {basis for basis, pattern in _BASES.items() for header in headers if re.search(pattern, header)}
+    if len(found) > 1:
+        raise InputError(f"{table.origin} gives some components by mass and some in moles; give all alike")
+    return next(iter(found), "")
+
+
+def component_parts(table: Table, columns: Sequence[str]) -> np.ndarray:
+    """A column for each component. Masses in different units are all put in grams."""
+    units = [re.search(r"[(\[/] ?([kmμu]?g)[)\]]?$", folded(column)) for column in columns]
+    if any(units) and not all(units):
+        raise InputError(f"{table.origin} gives only some components as masses; give all alike")
+    return np.array([table.numbers(c) * (_GRAMS[unit[1]] if unit else 1) for c, unit in zip(columns, units)]).T
+
+
+def _unknown_components(table: Table, columns: Sequence[str], parts: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """Other columns that make the blends up to 100%, where ours alone do not."""
+
+    def whole(values: np.ndarray) -> int:
+        return max(int((np.abs(values - total) <= 0.002 * total).sum()) for total in (1, 100))
+
+    totals = parts.sum(axis=1)
+    others = [] if whole(totals) == len(totals) else [c for c in table.numeric_columns() if c not in columns][:10]
+    values = {column: np.nan_to_num(table.numbers(column)) for column in others}
+    subsets = (subset for size in range(4) for subset in combinations(others, size))
+    best = max(subsets, key=lambda subset: whole(totals + sum(values[column] for column in subset)))
+    if not best or 2 * whole(totals + sum(values[column] for column in best)) <= len(totals):
+        return [], parts[:, :0]
+    return [without_unit(table.take(c, "another component")) for c in best], np.array([values[c] for c in best]).T
 
 
 def find_components(table: Table, candidates: Sequence[str], count: int | None = None) -> list[str]:
@@ -182,8 +241,8 @@ def find_components(table: Table, candidates: Sequence[str], count: int | None =
     sizes = [count] if count else range(2, min(len(candidates), MAX_COMPONENTS) + 1)
     best = max((s for size in sizes for s in combinations(range(len(candidates)), size)), key=merit, default=None)
     if best is None or not merit(best)[0]:
-        raise InputError(
-            f"no 2 to {MAX_COMPONENTS} columns sum to the same total in each row; name the components with `components`"
+        raise MissingColumn(
+            f"{table.origin}: no 2 to {MAX_COMPONENTS} columns sum to a steady total; name the `components`"
         )
     return [candidates[index] for index in best]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.numbers import to_number
@@ -21,7 +22,7 @@ class Bounds:
     def parse(cls, given: str | Sequence[str] | Mapping[str, Any] | None, components: Sequence[str]) -> Self:
         """In percent: `CC=10-30`, `CC<=30`, `CC>=10` or `CC=20`; or a mapping to (low, high)."""
         lower, upper = np.zeros(len(components)), np.ones(len(components))
-        if isinstance(given, Mapping):
+        if isinstance(given, Mapping | pd.Series):
             given = [f"{name}={'-'.join(map(str, np.atleast_1d(limits)))}" for name, limits in given.items()]
         for text in [given] if isinstance(given, str) else given or ():
             for part in re.split(r"[,;](?=[^,;]*[=<>≤≥])", text):

@@ -1,15 +1,17 @@
 """`lcdesign.mixture_eutectic`: the ideal eutectic of Schröder and van Laar."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lcdesign.errors import InputError, refuse_rows
+from lcdesign.errors import InputError
 from lcdesign.files.records import beside_input
-from lcdesign.files.tables import Table, find_column, read_table, require_column
-from lcdesign.quantities import CLEARING, ENTHALPY, MELTING, MOLAR_MASS, NAME, STRUCTURE
+from lcdesign.files.tables import Reading, Table
+from lcdesign.measurements.lab_sheet import LabSheet, read_sheet
+from lcdesign.quantities import CLEARING, ENTHALPY, MELTING, MOLAR_MASS, NAME
 from lcdesign.results import Result, verb
 
 GAS_CONSTANT = 8.314462618
@@ -43,18 +45,22 @@ class Components:
 
 
 @verb
-def mixture_eutectic(data: Any, *, grams: float | None = None) -> Result:
+def mixture_eutectic(data: Any, *, grams: float | None = None, **reading: Any) -> Result:
     """The ideal eutectic's composition, melting point and clearing point.
 
     Args:
         data: A file or DataFrame with name, melting_c, enthalpy_kj_mol and clearing_c; molar_mass or smiles add wt%.
         grams: Also give the masses to weigh for a batch of this many grams.
+        **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> round(lcdesign.mixture_eutectic("data/invented-components.csv")["mol_percent"].sum())
         100
     """
-    components = read_components(data)
+    reader = Reading(**reading)
+    components = read_sheet(
+        Path(data) if isinstance(data, str) else data, None, reader, _components, needs_structures=False
+    )
     kelvin, fractions = components.eutectic()
     results: dict[str, Any] = {"mol_percent": (100 * fractions).round(2)}
     if components.molar_mass is not None:
@@ -67,39 +73,26 @@ def mixture_eutectic(data: Any, *, grams: float | None = None) -> Result:
     results["eutectic_melting_c"] = round(kelvin - ZERO_C, 1)
     results["eutectic_clearing_c"] = round(fractions @ components.clearing_k - ZERO_C, 1)
     table = beside_input(components.table.frame(), pd.DataFrame(results))
-    return Result([table], report="blends.phase_diagram", subject=(components,))
+    return Result([table], reader.notes(), "blends.phase_diagram", (components,))
 
 
-def read_components(data: Any) -> Components:
-    table = read_table(data)
-    if not 2 <= len(table.rows) <= MAX_COMPONENTS:
+def _components(sheet: LabSheet) -> Components:
+    table, wanted = sheet.table, (MELTING, ENTHALPY, CLEARING)
+    found = sheet.everything(wanted)
+    for quantity in wanted:
+        if quantity.name not in found:
+            table.refuse_problems()
+            raise table.lacks(quantity.name, f"; name it with `use` {quantity.name}=COLUMN")
+    if not 2 <= len(table) <= MAX_COMPONENTS:
         raise InputError(f"a eutectic needs 2 to {MAX_COMPONENTS} components, one in each row")
-    melting, enthalpy, clearing = (require_column(table.columns, wanted) for wanted in (MELTING, ENTHALPY, CLEARING))
-    mass = find_column(table.columns, MOLAR_MASS)
-    table.matrix([melting, enthalpy, clearing, *filter(None, [mass])])
-    masses = table.numbers(mass) if mass else _masses_from_smiles(table)
-    names = table.text(find_column(table.columns, NAME) or table.columns[0])
-    melting_k, clearing_k = table.converted(melting) + ZERO_C, table.converted(clearing) + ZERO_C
-    found = Components(table, names, melting_k, 1000 * table.converted(enthalpy, masses), clearing_k, masses)
-    checks = [
-        (found.melting_k > 20, f"{melting} is too low"),
-        (found.clearing_k > 0, f"{clearing} is below absolute zero"),
-        (
-            (found.enthalpy_j_mol >= 200) & (found.enthalpy_j_mol <= 5e5),
-            f"{enthalpy} is not from 0.2 to 500 kJ/mol; check its unit",
-        ),
-        (np.ones(len(table.rows)) > 0 if masses is None else masses > 0, "the molar mass is not above zero"),
-    ]
-    refuse_rows([f"row {table.row_numbers[row]}: {fault}" for good, fault in checks for row in np.flatnonzero(~good)])
-    return found
-
-
-def _masses_from_smiles(table: Table) -> np.ndarray | None:
-    column = find_column(table.columns, STRUCTURE)
-    if column is None:
-        return None
-    from rdkit.Chem.Descriptors import MolWt
-
-    from lcdesign.molecules.standard import require_molecule
-
-    return np.array([MolWt(require_molecule(smiles).mol) for smiles in table.text(column)])
+    masses = sheet.molar_masses()
+    values = {name: observed.points for name, observed in found.items()}
+    faulty = {row for row, _ in table.problems}
+    for name, own in (values | ({} if masses is None else {MOLAR_MASS.name: masses})).items():
+        for index in np.flatnonzero(np.isnan(own)).tolist():
+            if table.row_numbers[index] not in faulty:
+                table.complain(index, f"{name} needs a value, and a limit is none")
+    table.refuse_problems()
+    names = table.text(table.find(NAME) or table.columns[0])
+    melting_c, enthalpy, clearing_c = (values[quantity.name] for quantity in wanted)
+    return Components(table, names, melting_c + ZERO_C, 1000 * enthalpy, clearing_c + ZERO_C, masses)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
+from lcdesign.files.amounts import value_like
 from lcdesign.files.inputs import is_file
 from lcdesign.files.modelfile import Saveable
 from lcdesign.formulation.region import INSIDE, OTHER_PROCESS, Region
@@ -139,6 +140,8 @@ class MixtureModel(Saveable):
             return fractions
         if process is None:
             raise InputError(f"this model depends on {self.process}; give it with `at`, or as a column")
+        if isinstance(process, str):
+            process = value_like(process, self.process)
         return np.c_[fractions, np.broadcast_to(process, len(fractions))]
 
     def locate(self, inputs: np.ndarray) -> np.ndarray:

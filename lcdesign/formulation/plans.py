@@ -63,6 +63,10 @@ def mixture_plan(
     if not 1 <= (1 if runs is None else runs) <= MAX_RUNS or (grams is not None and not grams > 0):
         raise InputError(f"`runs` must be from 1 to {MAX_RUNS:,}, and `grams` above zero")
     limits, rng, order = Bounds.parse(bounds, names), np.random.default_rng(seed), choose(order, ORDERS, "order")
+    if (loaded and (degree or order != "quadratic")) or (
+        degree and (design or ("" if bounds or runs else "lattice")).lower() != "lattice"
+    ):
+        raise InputError("`degree` goes with a lattice, and neither it nor `order` with a `model`")
     if loaded:
         plan = _next_blends(loaded, limits if bounds else None, runs or 5, rng)
     else:
@@ -70,6 +74,8 @@ def mixture_plan(
         if design == "d-optimal":
             plan = _d_optimal(limits, order, runs, rng)
         else:
+            if order != "quadratic" and (degree or design == "centroid"):
+                raise InputError("`order` has no say in a centroid design, or beside `degree`")
             degree = min(ORDERS.index(order) + 1, 3) if degree is None else degree
             plan = lattice(len(names), degree) if design == "lattice" else centroid(len(names))
             plan = limits.lower + plan * (1 - limits.lower.sum())  # lower bounds leave a smaller simplex

@@ -11,7 +11,7 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import is_file, settled
 from lcdesign.files.records import beside_input
-from lcdesign.files.tables import find_column, read_table
+from lcdesign.files.tables import Reading
 from lcdesign.formulation import colour
 from lcdesign.formulation.blends import Blends, is_blend_value, read_blends
 from lcdesign.formulation.model import SHIPPED, MixtureModel
@@ -31,9 +31,10 @@ def color(
     model: ModelSource | Sequence[ModelSource] = "default",
     *,
     angle: float = 0.0,
-    at: float | None = None,
+    at: float | str | None = None,
     refractive_index: float = colour.REFRACTIVE_INDEX,
     strict: bool = False,
+    **reading: Any,
 ) -> Result:
     """The colour that cholesteric blends reflect. Outside the measured region it is "unknown".
 
@@ -44,6 +45,7 @@ def color(
         at: The value of the model's process variable, such as temperature.
         refractive_index: The mean index, for the pitch and the angle.
         strict: Fail at the first bad row.
+        **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.color("20:25:55")["color"].tolist()
@@ -55,33 +57,35 @@ def color(
             list(MixtureModel.load(SHIPPED).fits) if model.lower() == "all" else [m.strip() for m in model.split(",")]
         )
     sources = list(model) if isinstance(model, list | tuple) else [model]
-    frames = []
+    reader, frames = Reading(**reading), []
     for source in sources:
         loaded = MixtureModel.named(source)  # type: ignore[arg-type]
-        read = read_blends(settled(blends, is_blend_value), loaded.components)
-        columns, places = colour_columns(loaded, _inputs(loaded, read, at), factor, refractive_index)
+        read, inputs = _inputs(loaded, blends, at, reader)
+        columns, places = colour_columns(loaded, inputs, factor, refractive_index)
         label = loaded.chosen if isinstance(source, MixtureModel) else str(source)
         frames.append(_rows(loaded, read, ({"model": label} if len(sources) > 1 else {}) | columns, places))
     if len(frames) > 1:
         frames = [pd.concat([frame.reset_index(drop=True) for frame in frames]).sort_index(kind="stable")]
-    return Result(frames, rows="blends", strict=strict, keeps_index=len(sources) == 1)
+    return Result(frames, reader.notes(), rows="blends", strict=strict, keeps_index=len(sources) == 1)
 
 
 @verb
-def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None, strict: bool = False) -> Result:
+def mixture_predict(
+    blends: Any, model: ModelSource, *, at: float | str | None = None, strict: bool = False, **reading: Any
+) -> Result:
     """A mixture model's response with its 90% interval. Outside the measured region `in_domain` is false.
 
     Args:
         blends: As for `color`, and so are `at` and `strict`.
         model: A saved model, or a shipped one by name.
+        **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.mixture_predict("20:25:55", "cubic")["in_domain"].tolist()
         [True]
     """
-    loaded = MixtureModel.named(model)
-    read = read_blends(settled(blends, is_blend_value), loaded.components)
-    inputs = _inputs(loaded, read, at)
+    loaded, reader = MixtureModel.named(model), Reading(**reading)
+    read, inputs = _inputs(loaded, blends, at, reader)
     estimates, places = estimate(loaded, inputs, inside_only=False)
     columns = {loaded.process: inputs[:, -1]} if loaded.process else {}
     if loaded.fit.labels:
@@ -89,7 +93,9 @@ def mixture_predict(blends: Any, model: ModelSource, *, at: float | None = None,
     else:
         digits = 4 - int(np.log10(np.ptp(loaded.response_range)) // 1)
         columns |= Estimate(*estimates).rounded(digits).columns(loaded.response)
-    return Result([_rows(loaded, read, columns, places)], rows="blends", strict=strict, keeps_index=True)
+    return Result(
+        [_rows(loaded, read, columns, places)], reader.notes(), rows="blends", strict=strict, keeps_index=True
+    )
 
 
 def estimate(model: MixtureModel, inputs: np.ndarray, inside_only: bool = True) -> tuple[np.ndarray, np.ndarray]:
@@ -160,25 +166,32 @@ def _categories(codes: np.ndarray, labels: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, labels, validate=False)
 
 
-def _inputs(model: MixtureModel, blends: Blends, at: Any) -> np.ndarray:
-    if model.process and at is None and blends.given is not None:
-        table = blends.table or read_table(blends.given)
-        if column := find_column(table.columns, model.process):
-            at = table.numbers(column)
-            blends.faults.update({int(row): f"{column} is not a number" for row in np.flatnonzero(np.isnan(at))})
-    return model.inputs(blends.fractions, at)
+def _inputs(model: MixtureModel, source: Any, at: Any, reading: Reading) -> tuple[Blends, np.ndarray]:
+    """The blends, and what the model reads of them. It reads nothing of one with a component that it does not know."""
+    blends = read_blends(settled(source, is_blend_value), model.components, reading, model.card.get("basis", ""))
+    if model.process and blends.table and (column := blends.table.find(model.process)):
+        if at is not None:
+            raise InputError(f"the table has the column {column!r}; leave out `at`, or set `use` {model.process}=none")
+        at = blends.table.like(column, model.process)
+        blends.faults.update({int(row): f"{column} is not a number" for row in np.flatnonzero(np.isnan(at))})
+    unknown = np.array(list(map(bool, blends.strangers)))[:, None] if blends.strangers else None
+    return blends, model.inputs(
+        blends.fractions if unknown is None else np.where(unknown, np.nan, blends.fractions), at
+    )
 
 
 def _rows(model: MixtureModel, blends: Blends, columns: dict[str, Any], places: np.ndarray) -> pd.DataFrame:
+    strangers = {row: f"the model does not know {name}" for row, name in enumerate(blends.strangers) if name}
     reasons = [
         "",
         "outside the measured region",
         f"the nearest measured blend showed no {'colour' if is_colour_model(model) else model.response}",
         f"{model.process} is outside its measured range",
-        *dict.fromkeys(blends.faults.values()),
+        *dict.fromkeys([*blends.faults.values(), *strangers.values()]),
     ]
     code_of = {reason: code for code, reason in enumerate(reasons)}
     codes, is_bad = places.astype(np.int32), np.zeros(len(places), dtype=np.int8)
+    codes[list(strangers)] = [code_of[reason] for reason in strangers.values()]
     codes[list(blends.faults)], is_bad[list(blends.faults)] = [code_of[f] for f in blends.faults.values()], 1
     percentages = blends.fractions.T * 100
     frame = pd.DataFrame(

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError, choose
-from lcdesign.files.numbers import plain, to_number
+from lcdesign.files.amounts import typed_value
+from lcdesign.files.numbers import plain
 from lcdesign.formulation import colour
 from lcdesign.formulation.blends import blend_text
 from lcdesign.formulation.bounds import Bounds, rounded
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.formulation.prediction import ModelSource, colour_columns, estimate
+from lcdesign.quantities import WAVELENGTH
 from lcdesign.results import Result, verb
 
 _TOLERANCE_NM = 1.5
@@ -29,13 +31,13 @@ def color_target(
     grams: float | None = None,
     top: int = 3,
     angle: float = 0.0,
-    at: float | None = None,
+    at: float | str | None = None,
     refractive_index: float = colour.REFRACTIVE_INDEX,
 ) -> Result:
     """Recipes for a colour, inside the measured region, the surest first.
 
     Args:
-        target: A wavelength in nm, or a colour name.
+        target: A wavelength, in nm unless it has a unit, or a colour name.
         model: As for `color`, and so are `angle`, `at` and `refractive_index`.
         bounds: Limits in percent, such as "CC=10-30".
         grams: Also give the masses to weigh for a batch of this many grams.
@@ -85,7 +87,7 @@ def color_target(
 
 
 def _wanted_nm(target: float | str, least: float, most: float) -> float:
-    wanted = to_number(str(target))
+    wanted = typed_value(target, WAVELENGTH)
     if np.isnan(wanted):
         name = choose({"purple": "violet"}.get(str(target).lower(), str(target)), colour.NAMES, "colour")
         edges = [0, *colour.EDGES_NM, np.inf]

@@ -30,7 +30,7 @@ def mixture_map(
     model: ModelSource = "default",
     *,
     fix: Any = None,
-    at: float | None = None,
+    at: float | str | None = None,
     angle: float = 0.0,
     classes: bool = False,
 ) -> Result:
@@ -50,11 +50,11 @@ def mixture_map(
 
 
 def ternary_map(
-    source: ModelSource, fix: str | Mapping[str, float] | None, at: float | None, angle: float
+    source: ModelSource, fix: str | Mapping[str, float] | None, at: float | str | None, angle: float
 ) -> TernaryMap:
     model = MixtureModel.named(source)
     names = model.components
-    text = ";".join(f"{name}={share}" for name, share in fix.items()) if isinstance(fix, Mapping) else fix
+    text = ";".join(f"{name}={share}" for name, share in fix.items()) if isinstance(fix, Mapping | pd.Series) else fix
     fixed = {index: to_number(share) / 100 for index, share in (named_parts(text, names) if text else {}).items()}
     free = [index for index in range(len(names)) if index not in fixed]
     if len(free) != 3:
@@ -71,6 +71,8 @@ def ternary_map(
     fractions = np.empty((len(grid), len(names)))
     fractions[:, free], fractions[:, list(fixed)] = grid * room / steps, list(fixed.values())
     is_colour = is_colour_model(model)
+    if angle and not is_colour:
+        raise InputError(f"`angle` applies to a wavelength, and this model predicts {model.response}")
     table = color(fractions, model, angle=angle, at=at) if is_colour else mixture_predict(fractions, model, at=at)
 
     def on_triangle(blends: np.ndarray) -> np.ndarray:

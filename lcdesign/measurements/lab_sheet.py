@@ -1,28 +1,43 @@
 """A user's own table of compounds: classes, numbers and phase sequences, with every fault listed at once."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from rdkit import Chem
 
 from lcdesign.errors import InputError
-from lcdesign.files.numbers import is_missing, is_number, to_number
-from lcdesign.files.tables import Table, find_column
+from lcdesign.files.amounts import is_amount
+from lcdesign.files.numbers import is_missing, to_number
+from lcdesign.files.tables import MissingColumn, Reading, Table
 from lcdesign.measurements.merging import PRESUMED, Measurement
-from lcdesign.molecules.formats.reading import read_all
-from lcdesign.molecules.standard import Molecule, Unreadable, standardise
-from lcdesign.phases import PhaseSequence, looks_like_sequence, parse_sequence
-from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS, name_key
+from lcdesign.measurements.sequences import Sequences, read_sequences, refuse_likely_kelvin
+from lcdesign.molecules.formats.columns import is_molecule, structure_column
+from lcdesign.molecules.formats.reading import read_with_table
+from lcdesign.molecules.standard import Molecule, Structure, Unreadable, standardise
+from lcdesign.phases import PhaseSequence, looks_like_sequence
+from lcdesign.quantities import (
+    CLEARING,
+    CLEARING_ENTHALPY,
+    ENTHALPY,
+    LC,
+    MELTING,
+    MOLAR_MASS,
+    OF_COMPOUNDS,
+    Quantity,
+    name_key,
+)
 
+T = TypeVar("T")
 MAX_ROWS = 20_000
 SOURCE = "your own measurements"
 _CLASS_WORDS = (
     dict.fromkeys(("yes", "y", "true", "lc", "mesogen", "mesogenic"), 1.0)
-    | dict.fromkeys(("no", "n", "false", "nlc", "nonlc", "notlc", "nonmesogen", "nonmesogenic"), 0.0)
+    | dict.fromkeys(("no", "n", "false", "nlc", "nonlc", "notlc", "nonmesogen", "nonmesogenic", "nomesophase"), 0.0)
     | {"presumed": PRESUMED}
 )
-Columns = dict[str, np.ndarray]
 
 
 def class_label(cell: str) -> float | None:
@@ -32,90 +47,173 @@ def class_label(cell: str) -> float | None:
     return to_number(cell) if to_number(cell) in (0, 1) else _CLASS_WORDS.get(name_key(cell))
 
 
+class Observed(NamedTuple):
+    """One quantity, for each row."""
+
+    values: np.ndarray
+    bounds: np.ndarray  # < or > where the value is only a limit
+
+    @classmethod
+    def exactly(cls, values: np.ndarray) -> "Observed":
+        return cls(values, np.full(len(values), ""))
+
+    @property
+    def points(self) -> np.ndarray:
+        return np.where(self.bounds == "", self.values, np.nan)
+
+
+def molar_mass(molecule: Molecule) -> float:
+    return sum(atom.GetMass() for atom in Chem.AddHs(molecule.mol).GetAtoms())
+
+
+def read_sheet(
+    source: Any, column: str | None, reading: Reading, then: Callable[["LabSheet"], T], needs_structures: bool = True
+) -> T:
+    """What `then` makes of the sheet; in a workbook, of the first sheet in which it misses no column."""
+
+    def interpret(table: Table, structures: list[Structure] | None) -> T:
+        if structures is not None and column:
+            raise InputError(f"`column` chooses among a table's columns, and {table.origin} is no table")
+        try:
+            structures = structures or list(table.values(structure_column(table, column)))
+        except MissingColumn:
+            if needs_structures or column:
+                raise
+            return then(LabSheet(table, [None] * len(table), has_structures=False))
+        standard = [standardise(structure) for structure in structures]
+        for index, molecule in enumerate(standard):
+            if isinstance(molecule, Unreadable):
+                table.complain(index, molecule.reason)
+        return then(LabSheet(table, [molecule if isinstance(molecule, Molecule) else None for molecule in standard]))
+
+    return read_with_table(source, MAX_ROWS, reading, interpret, _is_value)
+
+
+def _is_value(cell: str) -> bool:
+    return is_amount(cell) or is_molecule(cell) or (any(map(str.isdigit, cell)) and looks_like_sequence(cell))
+
+
 @dataclass(frozen=True)
 class LabSheet:
-    """Reading a column adds its faults to `problems`."""
+    """Reading a column adds its faults to the table's `problems`."""
 
     table: Table
     molecules: Sequence[Molecule | None]
-    problems: list[str] = field(default_factory=list)
+    has_structures: bool = True
 
-    @classmethod
-    def read(cls, source: Any, column: str | None) -> "LabSheet":
-        structures, table = read_all(source, MAX_ROWS, column)
-        standard = [standardise(structure) for structure in structures]
-        problems = [f"row {n}: {m.reason}" for n, m in zip(table.row_numbers, standard) if isinstance(m, Unreadable)]
-        return cls(table, [molecule if isinstance(molecule, Molecule) else None for molecule in standard], problems)
+    @cached_property
+    def sequences(self) -> Sequences:
+        return read_sequences(self.table) or [None] * len(self.table)
 
-    def kind(self, column: str) -> str:
+    def molar_masses(self) -> np.ndarray | None:
+        # In a series of two chains, m is the length of the second.
+        others = [column for column in self.table.columns if column != "m" or "n" not in self.table.columns]
+        if column := self.table.find(MOLAR_MASS, others):
+            return self.table.amounts(column, MOLAR_MASS).points
+        if not any(self.molecules):
+            return None
+        return np.array([molar_mass(m) if m else np.nan for m in self.molecules])
+
+    def is_class(self, column: str) -> bool:
         """By the majority of its cells, so that a typo is reported as one."""
-        cells = [cell for cell in self.table.text(column) if not is_missing(cell)][:500]
-        if sum(map(looks_like_sequence, cells)) > sum(map(is_number, cells)):
-            return "sequence"
-        others = sum(is_number(cell) and class_label(cell) is None for cell in cells)
-        return "number" if 4 * others > len(cells) else "class"
-
-    def numbers(self, column: str) -> np.ndarray:
-        self.problems.extend(self.table.non_numbers(column, allow_missing=True))
-        return self.table.numbers(column)
+        cells = self.table.filled(column)
+        return 4 * sum(is_amount(cell) and class_label(cell) is None for cell in cells) <= len(cells)
 
     def classes(self, column: str) -> np.ndarray:
         labels = [class_label(cell) for cell in self.table.text(column)]
-        self.problems.extend(
-            f"row {row}: unknown label {cell!r} in {column}; use 1/0, yes/no or LC/NLC"
-            for row, cell, label in zip(self.table.row_numbers, self.table.text(column), labels)
-            if label is None
-        )
+        for index, (cell, label) in enumerate(zip(self.table.text(column), labels)):
+            if label is None:
+                self.table.complain(index, f"unknown label {cell!r} in {column}; use 1/0, yes/no or LC/NLC")
         return np.array(labels, dtype=float)
 
-    def sequences(self, column: str) -> list[PhaseSequence | None]:
-        sequences: list[PhaseSequence | None] = []
-        for row, cell in zip(self.table.row_numbers, self.table.text(column)):
-            try:
-                sequences.append(None if is_missing(cell) else parse_sequence(cell))
-            except InputError as error:
-                self.problems.append(f"row {row}: {error}")
-                sequences.append(None)
-        return sequences
+    def numbers(self, column: str, quantity: Quantity | None) -> Observed:
+        table = self.table
+        masses = self.molar_masses() if quantity and quantity.unit == ENTHALPY.unit else None
+        values, cells = table.amounts(column, quantity, masses)
+        states_unit = table.unit(column) or MELTING.unit in table.units_above or any(cell.unit for cell in cells)
+        if quantity is MELTING and not states_unit:
+            refuse_likely_kelvin(table, column, values)
+        if quantity is CLEARING and not states_unit and all(MELTING.rank(c) is None for c in table.columns):
+            refuse_likely_kelvin(table, column, values, least=280)
+        return Observed(values, np.array([cell.bound for cell in cells])) if cells else Observed.exactly(values)
 
-    def everything(self, wanted: Sequence[str]) -> tuple[Columns, list[PhaseSequence | None]]:
-        """The `wanted` quantities from whichever columns give them, and each row's phase sequence."""
-        written = [column for column in self.table.columns if self.kind(column) == "sequence"]
-        sequences: list[PhaseSequence | None] = self.sequences(written[-1]) if written else [None] * len(self.molecules)
-        classes, numbers = sequence_targets(sequences)
-        found = {name: (classes | numbers).get(name, np.full(len(sequences), np.nan)) for name in wanted}
-        for quantity in (OF_COMPOUNDS[name] for name in wanted):
-            column = find_column([column for column in self.table.columns if column not in written], quantity)
-            if column and not quantity.is_class:
-                self.numbers(column)
-                own = self.table.converted(column)
-            elif column and self.kind(column) == "class":
-                own = np.array(list(map(class_label, self.table.text(column))), dtype=float).clip(0)
-            else:
-                continue
-            found[quantity.name] = np.where(np.isnan(own), found[quantity.name], own)
-        found[LC.name][np.isnan(found[LC.name]) & ~np.isnan(found[CLEARING.name])] = 1
-        return found, sequences
+    def everything(self, wanted: Sequence[Quantity] = ()) -> dict[str, Observed]:
+        """Each quantity that the sheet states, from its own column or else from the phase sequences."""
+        found = {}
+        for quantity in wanted or OF_COMPOUNDS.values():
+            implied, stated = self._from_sequences(quantity), self._from_column(quantity)
+            if stated:
+                apart = np.abs((stated.points.clip(0) if quantity.is_class else stated.points) - implied.points)
+                for index in np.flatnonzero(apart > quantity.conflict).tolist():
+                    self.table.complain(index, f"its {quantity.name} contradicts its phase sequence")
+                implied = Observed(*(np.where(np.isnan(stated.values), *pair) for pair in zip(implied, stated)))
+            found[quantity.name] = implied
+        if {MELTING.name, CLEARING.name} <= set(found):
+            self._doubt_tc(found[MELTING.name].points, found[CLEARING.name].points)
+        if {LC.name, CLEARING.name} <= set(found):
+            lc = found[LC.name].values
+            lc[np.isnan(lc) & self._clears(found[CLEARING.name], found.get(MELTING.name))] = 1
+        return {name: observed for name, observed in found.items() if not np.isnan(observed.values).all()}
 
-    def measurements(self, columns: Columns, classes: Sequence[str] = ()) -> Iterator[Measurement]:
-        for name, values in columns.items():
-            for molecule, row, value in zip(self.molecules, self.table.row_numbers, values.tolist()):
+    def measurements(self, observed: dict[str, Observed], classes: Sequence[str] = (LC.name,)) -> Iterator[Measurement]:
+        for name, (values, bounds) in observed.items():
+            for molecule, row, value, bound in zip(self.molecules, self.table.row_numbers, values.tolist(), bounds):
                 presumed = name in classes and value == PRESUMED
                 if molecule:
-                    yield Measurement(molecule, name, 0 if presumed else value, SOURCE, row=row, presumed=presumed)
+                    yield Measurement(molecule, name, 0 if presumed else value, SOURCE, "", row, str(bound), presumed)
+
+    def _column_of(self, quantity: Quantity) -> str | None:
+        table = self.table
+        free = [column for column in table.columns if table.roles.get(column, quantity.name).startswith(quantity.name)]
+        if quantity.is_class:  # "label" and "class" have other uses
+            free = [c for c in free if quantity.rank(c) != len(quantity.headers) + 1 or self._is_labelled(c)]
+        return table.find(quantity, free)
+
+    def _is_labelled(self, column: str) -> bool:
+        return all(class_label(cell) is not None for cell in self.table.filled(column))
+
+    def _from_column(self, quantity: Quantity) -> Observed | None:
+        column = self._column_of(quantity)
+        if column is None:
+            return None
+        return Observed.exactly(self.classes(column)) if quantity.is_class else self.numbers(column, quantity)
+
+    def _from_sequences(self, quantity: Quantity) -> Observed:
+        stated = [_stated(sequence, quantity) if sequence else ("", np.nan, None) for sequence in self.sequences]
+        bounds, values, units = (list(part) for part in zip(*stated))
+        masses = self.molar_masses() if any(unit and unit.per_gram for unit in units) else np.ones(len(values))
+        if masses is None:
+            raise InputError("an enthalpy is per gram, so the table needs a molar_mass or smiles column")
+        values = [unit.to_base(value, mass) if unit else value for value, unit, mass in zip(values, units, masses)]
+        return Observed(np.array(values, dtype=float), np.array(bounds))
+
+    def _clears(self, clearing: Observed, melting: Observed | None) -> np.ndarray:
+        """A clearing point shows a mesophase, unless it is virtual, an upper limit, or the melting point again."""
+        column = self._column_of(CLEARING)
+        virtual = [cell.startswith("[") for cell in self.table.text(column)] if column else False
+        repeats = clearing.values == melting.values if melting else False
+        return ~np.isnan(clearing.values) & (clearing.bounds != "<") & ~np.logical_or(virtual, repeats)
+
+    def _doubt_tc(self, melting: np.ndarray, clearing: np.ndarray) -> None:
+        """Tc is a crystallisation as often as a clearing point, and then always lies below the melting point."""
+        column = self._column_of(CLEARING)
+        if column and name_key(column).startswith("tc") and CLEARING.rank(column) == len(CLEARING.headers) + 1:
+            is_marked = any(cell.startswith(("(", "[")) for cell in self.table.text(column))
+            below = (clearing < melting)[~np.isnan(clearing + melting)]
+            if len(below) and below.all() and not is_marked and self.table.chosen(CLEARING) is None:
+                raise InputError(
+                    f"{self.table.origin}: {column!r} lies below the melting point in every row; "
+                    f"is it a crystallisation? Say with `use` clearing_c=none, or clearing_c={column}"
+                )
 
 
-def sequence_targets(sequences: list[PhaseSequence | None]) -> tuple[Columns, Columns]:
-    """The classes and the numbers that follow from phase sequences."""
-
-    def column(value: Callable[..., float]) -> np.ndarray:
-        return np.array([value(sequence) if sequence else np.nan for sequence in sequences], dtype=float)
-
-    classes = {LC.name: column(lambda s: s.lc)}
-    numbers = {MELTING.name: column(lambda s: s.melting_c), CLEARING.name: column(lambda s: s.clearing_c)}
-    for family in sorted({phase.family for s in sequences if s for phase in s.mesophases}):
-        classes[f"has_{family}"] = column(lambda s, f=family: any(p.family == f for p in s.mesophases))
-        numbers[f"{family}_upper_c"] = column(
-            lambda s, f=family: max((p.upper_c for p in s.mesophases if p.family == f), default=np.nan)
-        )
-    return classes, numbers
+def _stated(sequence: PhaseSequence, quantity: Quantity) -> tuple[str, Any, Any]:
+    """A bound or nothing, the number, and its unit if that is not ours."""
+    if quantity in (ENTHALPY, CLEARING_ENTHALPY):
+        enthalpy = sequence.melting_enthalpy if quantity is ENTHALPY else sequence.clearing_enthalpy
+        return ("", *(enthalpy or (np.nan, None)))
+    if quantity is MELTING:
+        return (*(sequence.melting_bound or ("", sequence.melting_c)), None)
+    if quantity is CLEARING:
+        return (*(sequence.clearing_bound or ("", sequence.clearing_c)), None)
+    return "", sequence.lc if quantity is LC else np.nan, None

@@ -9,8 +9,10 @@ import pandas as pd
 from rdkit import Chem, rdBase
 
 from lcdesign.files.inputs import settled
+from lcdesign.files.tables import Reading
 from lcdesign.molecules.descriptors.calculation import catalogue, compute, resolve
 from lcdesign.molecules.formats.reading import read_chunks
+from lcdesign.molecules.molblocks import is_mol_block, tidied
 from lcdesign.molecules.standard import MolBlock, Molecule, Structure, Unreadable, is_smiles, standardise
 from lcdesign.parallel import LOCAL, Workers, batched, map_chunks
 from lcdesign.results import Result, verb
@@ -28,6 +30,7 @@ def descriptors(
     column: str | None = None,
     strict: bool = False,
     workers: Workers = LOCAL,
+    **reading: Any,
 ) -> Result:
     """2D, 3D and mesogen descriptors, one row for each molecule.
 
@@ -36,15 +39,23 @@ def descriptors(
         pool: Pools (`2d`, `2d+3d`), families (`mesogen`, `Chi`) or single descriptors; see `list_descriptors`.
         keep_coordinates: Use the molecules' own 3D shapes, and not the extended conformer.
         cache: Keep values on disk for the next run.
+        **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.descriptors("CCCCCc1ccc(-c2ccc(C#N)cc2)cc1", "core_rings")["core_rings"].tolist()
         [2.0]
     """
     work = partial(_descriptor_rows, resolve(pool), keep_coordinates, cache)
-    chunks = read_chunks(settled(molecules, is_smiles), SLOW_CHUNK, column)
+    reader = Reading(**reading)
+    chunks = read_chunks(settled(molecules, is_smiles), SLOW_CHUNK, column, reader)
     tables = beside_chunks(work, lambda chunk: chunk.structures, chunks, workers)
-    return Result(tables, rows="molecules", strict=strict, keeps_index=isinstance(molecules, pd.DataFrame | pd.Series))
+    return Result(
+        tables,
+        reader.notes(),
+        rows="molecules",
+        strict=strict,
+        keeps_index=isinstance(molecules, pd.DataFrame | pd.Series),
+    )
 
 
 @verb
@@ -70,6 +81,7 @@ def describe_all(featuriser: Featuriser, molecules: list[Molecule], own: np.ndar
 
 
 def _own_coordinates(structure: Structure) -> Chem.Mol | None:
+    structure = MolBlock(tidied(structure)) if isinstance(structure, str) and is_mol_block(structure) else structure
     with rdBase.BlockLogs():
         mol = Chem.MolFromMolBlock(structure.text, removeHs=False) if isinstance(structure, MolBlock) else structure
         if not isinstance(mol, Chem.Mol) or not mol.GetNumConformers() or not mol.GetConformer().Is3D():

@@ -62,7 +62,7 @@ class MoleculeModel(Saveable):
 
     def summary(self) -> Result:
         skipped = [f"Skipped: {reason}." for reason in self.card["skipped"]]
-        return Result([self.report], skipped + self.reading_notes())
+        return Result([self.report], [*self.card.get("notes", ()), *skipped, *self.reading_notes()])
 
     def reading_notes(self) -> list[str]:
         """What a reader must know about the numbers."""

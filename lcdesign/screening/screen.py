@@ -1,6 +1,7 @@
 """`lcdesign.screen`: predictions for a stream of molecules."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
-from lcdesign.files.tables import read_table, require_column
+from lcdesign.files.tables import Reading
+from lcdesign.files.tables.reading import frame_table
 from lcdesign.molecules.formats.reading import Chunk, read_chunks
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles, standardise
 from lcdesign.parallel import LOCAL, Workers
@@ -30,6 +32,7 @@ def screen(
     column: str | None = None,
     strict: bool = False,
     workers: Workers = LOCAL,
+    **reading: Any,
 ) -> Result:
     """Will these molecules be liquid crystals, and between which temperatures? One row for each.
 
@@ -43,6 +46,7 @@ def screen(
         column: The column of structures, if it is not found by itself.
         strict: Fail at the first bad row.
         workers: The cores or cluster to use.
+        **reading: `sheet` of a workbook, `encoding` of a text file, and `use`, the column for a quantity.
 
     Example:
         >>> lcdesign.screen(["CCCCCc1ccc(-c2ccc(C#N)cc2)cc1", "CCO"])["lc"].tolist()
@@ -53,13 +57,14 @@ def screen(
         raise InputError("`min_p` needs a value from 0 to 1, and a model that predicts a class")
     if top is not None and top < 1:
         raise InputError("`top` needs at least 1")
-    chunks = read_chunks(settled(molecules, is_smiles), loaded.featuriser.chunk_size, column)
-    task = partial(_with_own_columns, loaded.featuriser.own_columns)
+    reader, own_columns = Reading(**reading), loaded.featuriser.own_columns
+    chunks = read_chunks(settled(molecules, is_smiles), loaded.featuriser.chunk_size, column, reader, own_columns)
+    task = partial(_with_own_columns, reader, own_columns)
     tables = beside_chunks(partial(_screened, loaded, measurements()), task, chunks, workers)
     ranked = next(iter([*(f"p_{name}" for name in loaded.classes), *loaded.numbers]))
     return Result(
         tables,
-        loaded.reading_notes(),
+        reader.notes() + loaded.reading_notes(),
         "molecules.page",
         ("Screened molecules", loaded.reading_notes()),
         rows="molecules",
@@ -69,13 +74,13 @@ def screen(
     )
 
 
-def _with_own_columns(wanted: list[str], chunk: Chunk) -> tuple[list[Structure], np.ndarray]:
+def _with_own_columns(reading: Reading, wanted: list[str], chunk: Chunk) -> tuple[list[Structure], np.ndarray]:
     structures = list(chunk.structures)
     if not wanted:
         return structures, np.zeros((len(structures), 0))
-    table = read_table(chunk.given)
-    names = [require_column(table.columns, name) for name in wanted]
-    own = np.array([table.numbers(name) for name in names]).T
+    table = replace(frame_table(chunk.given, "the input"), use=reading.choices())
+    names = [table.require(name) for name in wanted]
+    own = np.array([table.like(column, name) for column, name in zip(names, wanted)]).T
     for place, gap in zip(*np.nonzero(np.isnan(own))):
         structures[place] = Unreadable(f"the model needs a number in {names[gap]}")
     return structures, own

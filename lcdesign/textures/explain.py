@@ -9,6 +9,7 @@ import pandas as pd
 
 from lcdesign import ordinal
 from lcdesign.errors import InputError, import_extra
+from lcdesign.files.tables import Reading
 from lcdesign.learn.validation import balanced
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Result, verb
@@ -26,9 +27,11 @@ class Explanation:
     interactions: dict[str, np.ndarray]  # for each class, 75 × 75 mean absolute SHAP interactions
 
 
-def _pattern_examples(data: Any, labelling: Labelling | None, crop: Any, workers: Workers) -> Examples:
+def _pattern_examples(
+    data: Any, labelling: Labelling | None, crop: Any, workers: Workers, reading: Reading
+) -> Examples:
     return read_examples(
-        data, labelling or Labelling(), TextureFeaturiser("patterns", False, parse_crop(crop)), workers
+        data, labelling or Labelling(), TextureFeaturiser("patterns", False, parse_crop(crop)), workers, reading
     )
 
 
@@ -41,11 +44,12 @@ def texture_explain(
     crop: Any = None,
     seed: int = 0,
     workers: Workers = LOCAL,
+    **reading: Any,
 ) -> Result:
     """Each class's z-score on the 75 patterns and 11 types, and their mean absolute SHAP contribution.
 
     Args:
-        data: As for `texture_train`, and so are `labelling`, `crop`, `seed` and `workers`.
+        data: As for `texture_train`, and so are `labelling`, `crop`, `seed`, `workers` and `**reading`.
         shap: Add the SHAP contributions, which need the `explain` extra.
 
     Example:
@@ -56,7 +60,7 @@ def texture_explain(
         raise InputError("explaining holds nothing out, so `group` and `independent` have no use; leave them out")
     if shap:
         import_extra("shap", "explain")
-    examples = _pattern_examples(data, labelling, crop, workers)
+    examples = _pattern_examples(data, labelling, crop, workers, Reading(**reading))
     explained = explanation(examples, shap, seed)
     return Result([explained.table], examples.notes, "images.explanation", (explained,))
 
@@ -103,18 +107,24 @@ def _shapley(patterns: np.ndarray, codes: np.ndarray, seed: int) -> tuple[np.nda
 
 @verb
 def texture_map(
-    data: Any, *, labelling: Labelling | None = None, crop: Any = None, seed: int = 0, workers: Workers = LOCAL
+    data: Any,
+    *,
+    labelling: Labelling | None = None,
+    crop: Any = None,
+    seed: int = 0,
+    workers: Workers = LOCAL,
+    **reading: Any,
 ) -> Result:
     """Each frame's place in a UMAP plane of its 75 pattern frequencies. It needs the `explain` extra.
 
     Args:
-        data: As for `texture_train`, and so are `labelling`, `crop`, `seed` and `workers`.
+        data: As for `texture_train`, and so are `labelling`, `crop`, `seed`, `workers` and `**reading`.
 
     Example:
         >>> lcdesign.texture_map("data/simulated-textures/runs.csv")[["label", "x", "y"]]  # doctest: +SKIP
     """
     import_extra("umap", "explain")
-    examples = _pattern_examples(data, labelling, crop, workers)
+    examples = _pattern_examples(data, labelling, crop, workers, Reading(**reading))
     return Result([embedding(examples, seed)], examples.notes, "images.texture_map", (examples,))
 
 

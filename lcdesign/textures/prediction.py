@@ -12,6 +12,7 @@ import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
+from lcdesign.files.tables import Reading
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Estimate, Result, verb
 from lcdesign.textures.cnn import Convolutional
@@ -51,6 +52,7 @@ def texture_predict(
         >>> lcdesign.texture_predict("data/simulated-textures/run1/46.00C.jpg", model)["label"].tolist()
         ['Iso']
     """
+    reading = Reading.taken_from(temperatures)
     thermometer = Thermometer(temperatures.pop("temperatures", None), **temperatures)
     model = TextureModel.load(model)
     if um_per_pixel is not None and not (um_per_pixel > 0 and model.featuriser.um_per_pixel):
@@ -71,7 +73,7 @@ def texture_predict(
     work = partial(_predicted_rows, model, um_per_pixel)
     table = pd.concat(map_frames(work, paths, every, workers), ignore_index=True)
     try:
-        sequences = phase_sequences(table, model, thermometer)
+        sequences = phase_sequences(table, model, thermometer, reading)
         notes = [f"{run}: {sequence}" for run, sequence in sequences.items()]
     except InputError as error:
         if thermometer.is_given:
@@ -83,7 +85,7 @@ def texture_predict(
     if (scale := model.featuriser.um_per_pixel) and not um_per_pixel:
         notes.append(f"Taken to be at the model's {scale} µm per pixel; if not, give `um_per_pixel`.")
     table = table.drop(columns=["in_stack", "seconds"])
-    return Result([table], notes, attrs={"sequences": sequences}, rows="frames", strict=strict)
+    return Result([table], reading.notes() + notes, attrs={"sequences": sequences}, rows="frames", strict=strict)
 
 
 def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: list[Frame]) -> pd.DataFrame:
@@ -110,7 +112,9 @@ def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: lis
     return table.assign(in_stack=[frame.in_stack for frame in done], seconds=[frame.seconds for frame in done])
 
 
-def phase_sequences(table: pd.DataFrame, model: TextureModel, thermometer: Thermometer) -> dict[str, str]:
+def phase_sequences(
+    table: pd.DataFrame, model: TextureModel, thermometer: Thermometer, reading: Reading
+) -> dict[str, str]:
     """Written from hot to cold, unless the run is known to be a heating one."""
     if not model.labels or not (thermometer.is_given or model.card["labels_are_phases"]):
         return {}
@@ -119,7 +123,7 @@ def phase_sequences(table: pd.DataFrame, model: TextureModel, thermometer: Therm
         Frame(Path(file), index, in_stack, seconds, fault=reason if status == "error" else "")
         for file, index, in_stack, seconds, status, reason in known
     ]
-    temperatures, times = thermometer.read(frames)
+    temperatures, times = thermometer.read(frames, reading)
     chances = table[[f"p_{label}" for label in model.labels]].to_numpy()
     sequences = {}
     seen: Counter[str] = Counter()

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lcdesign.errors import InputError, refuse_rows
-from lcdesign.files.tables import find_column, read_table, require_column
-from lcdesign.quantities import FILE, TEMPERATURE
+from lcdesign.errors import InputError
+from lcdesign.files.tables import Reading
+from lcdesign.textures.formats.stage_tables import from_table
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.names import describe_names, direction_in, frame_numbers, temperatures_in_names
 from lcdesign.units import Unit, find_unit
@@ -64,10 +65,12 @@ class Thermometer:
         if self.reads_names:
             temperatures_in_names(paths, self._unit)
 
-    def read(self, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray]:
+    def read(self, frames: Sequence[Frame], reading: Reading) -> tuple[np.ndarray, np.ndarray]:
         """Temperatures, and each frame's place in time; NaN where only the names order them."""
         if self.table is not None:
-            return _from_table(self.table, frames)
+            return reading.table(
+                self.table, partial(from_table, frames, self._seconds(frames), self.interval is not None)
+            )
         if self.start is None:
             if stack := next((frame for frame in frames if frame.in_stack), None):
                 raise InputError(
@@ -78,10 +81,13 @@ class Thermometer:
         steps = frame_steps(frames)
         if self.rate is not None:
             return self.start + self.rate * steps, steps
-        seconds = steps * self.interval if self.interval else np.array([frame.seconds for frame in frames])
+        seconds = self._seconds(frames)
         if np.isnan(seconds[[not frame.fault for frame in frames]]).any():
             raise InputError("`rate_per_minute` needs the seconds between frames; give `interval`")
         return self.start + (self.rate_per_minute or 0) * seconds / 60, steps
+
+    def _seconds(self, frames: Sequence[Frame]) -> np.ndarray:
+        return frame_steps(frames) * self.interval if self.interval else np.array([frame.seconds for frame in frames])
 
 
 def frame_steps(frames: Sequence[Frame]) -> np.ndarray:
@@ -93,51 +99,6 @@ def frame_steps(frames: Sequence[Frame]) -> np.ndarray:
             number_of = dict(zip(paths, frame_numbers(paths)))
             steps[rows] = [number_of[frames[row].path] for row in rows]
     return steps
-
-
-def _from_table(source: Any, frames: Sequence[Frame]) -> tuple[np.ndarray, np.ndarray]:
-    table = read_table(source)
-    column = require_column(table.columns, TEMPERATURE) if table.has_header else table.columns[-1]
-    table.matrix([column])
-    values = table.converted(column)
-    files = find_column(table.columns, FILE)
-    files = files or next(
-        (name for name in table.columns if name not in table.numeric_columns() and not table.has_header), None
-    )
-    numbers = find_column(table.columns, "frame")
-    if files is None and numbers is None:
-        if len(values) != len(frames):
-            raise InputError(
-                f"the table has {len(values)} temperatures for {len(frames)} frames; add a column file or frame"
-            )
-        return values, np.arange(len(values), dtype=float)
-    names = (
-        [name.replace("\\", "/").casefold().removeprefix("./") for name in table.text(files)]
-        if files
-        else [""] * len(values)
-    )
-    indices = table.matrix([numbers])[:, 0] if numbers else np.zeros(len(values))
-    row_of = {key: row for row, key in enumerate(zip(names, indices))}
-    if len(row_of) < len(values):
-        raise InputError("the table lists a frame twice; name files with their folder, or add a column frame")
-    rows = []
-    for position, frame in enumerate(frames):
-        parts = [part.casefold() for part in frame.path.parts]
-        spellings = (
-            [*("/".join(parts[i:]).replace("//", "/") for i in range(len(parts))), frame.path.stem.casefold()]
-            if files
-            else [""]
-        )
-        index = frame.index if files or frame.in_stack else position
-        rows.append(next((row_of[name, index] for name in spellings if (name, index) in row_of), -1))
-    refuse_rows(
-        [
-            f"the table has no temperature for {f.path}{f', frame {f.index}' * f.in_stack}"
-            for f, row in zip(frames, rows)
-            if row < 0
-        ][:10]
-    )
-    return values[rows], np.array(rows, dtype=float)
 
 
 @dataclass(frozen=True)

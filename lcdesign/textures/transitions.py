@@ -12,6 +12,7 @@ import pandas as pd
 
 from lcdesign import ordinal
 from lcdesign.errors import InputError, choose
+from lcdesign.files.tables import Reading
 from lcdesign.ordinal.catalogue import PATTERN_SHAPES
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Result, verb
@@ -74,19 +75,21 @@ def texture_transitions(
         **temperatures: By default they come from file names, and `name_unit` (C, K or F) says that bare numbers there
             are temperatures. Or give `temperatures`, a table; or `start` with `rate` (°C per frame) or
             `rate_per_minute`, and for still images the `interval` in seconds.
+            Also `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.texture_transitions("data/simulated-textures/run1")["temperature"].round(1).tolist()
         [33.5, 40.5]
     """
+    reading = Reading.taken_from(temperatures)
     thermometer = Thermometer(temperatures.pop("temperatures", None), **temperatures)
     method, paths = choose(method, ("all", "vote"), "method"), image_files(images)
     thermometer.check_names(paths)
     chunks = map_frames(partial(measure_frames, partial(_measure, parse_crop(crop))), paths, every, workers)
     frames, measured = zip(*chain.from_iterable(chunks))
-    analyses, notes = _analyses(frames, measured, thermometer, method)
+    analyses, notes = _analyses(frames, measured, *thermometer.read(frames, reading), method)
     table = pd.DataFrame([row for analysis in analyses for row in analysis.rows()], columns=_COLUMNS)
-    return Result([table], notes, "images.transitions", (analyses,))
+    return Result([table], reading.notes() + notes, "images.transitions", (analyses,))
 
 
 def paper_vote(metrics: np.ndarray) -> Change:
@@ -110,11 +113,10 @@ def _measure(crop: list[int], frame: Frame) -> tuple[list[float], np.ndarray]:
 
 
 def _analyses(
-    frames: Sequence[Frame], measured: Sequence[Any], thermometer: Thermometer, method: str
+    frames: Sequence[Frame], measured: Sequence[Any], temperatures: np.ndarray, times: np.ndarray, method: str
 ) -> tuple[list[Analysis], list[str]]:
     """Also returns remarks: frames that could not be read, and runs without a transition."""
     notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
-    temperatures, times = thermometer.read(frames)
     analyses = []
     for run in split_runs(frames, temperatures, times):
         label = " ".join(filter(None, (run.name, run.direction)))

@@ -13,7 +13,9 @@ SETTINGS = options.NEGATIVE_ARGUMENTS
 @options.command
 def run(
     blends: options.Blends = None,
-    target: Annotated[str | None, typer.Option(help="Find recipes for this wavelength in nm, or colour name.")] = None,
+    target: Annotated[
+        str | None, typer.Option(help="Find recipes for this wavelength (nm by default), or colour name.")
+    ] = None,
     model: Annotated[
         str, typer.Option(help="A saved model, or a shipped one such as cubic, tree or network; several, or all.")
     ] = "default",
@@ -25,6 +27,7 @@ def run(
     top: options.Top = None,
     strict: options.Strict = False,
     *,
+    reading: options.Reading,
     to: options.ToTable,
 ) -> None:
     """The colour of a cholesteric blend (COC:CC:CP by mass), or recipes for a colour."""
@@ -32,9 +35,11 @@ def run(
     if target is None:
         if bounds or grams is not None or top is not None:
             raise InputError("--bounds, --grams and --top go with --target")
-        return to.show(lcdesign.color.result(options.blend_source(blends), model, **seen, strict=strict), views.blends)
-    if blends:
-        raise InputError("give either blends or --target, not both")
+        return to.show(
+            lcdesign.color.result(options.blend_source(blends), model, **seen, strict=strict, **reading), views.blends
+        )
+    if blends or strict or any(reading.values()):
+        raise InputError("give either blends, with the options for reading them, or --target")
     result = lcdesign.color_target.result(
         target, model, bounds=bounds, grams=grams, top=3 if top is None else top, **seen
     )

@@ -22,10 +22,15 @@ def run(
     column: options.Column = None,
     seed: options.Seed = 0,
     *,
+    reading: options.Reading,
     to: options.ToPicture,
     workers: options.Cluster,
 ) -> None:
     """Compare the bent-core paper's 27 models and our default. An interrupted run resumes by itself."""
     describe = any(path and extension(path) == "html" for path in (to.path, to.report))
     how = {"models": models, "protocols": protocols, "repeats": repeats}
-    to.show(lcdesign.compare.result(file, target, **how, describe=describe, column=column, seed=seed, workers=workers))
+    to.show(
+        lcdesign.compare.result(
+            file, target, **how, describe=describe, column=column, seed=seed, workers=workers, **reading
+        )
+    )

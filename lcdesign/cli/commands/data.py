@@ -6,7 +6,23 @@ import typer
 import lcdesign
 from lcdesign.cli import options
 
-app = typer.Typer(help="Fetch the public data, and rebuild the shipped models.", epilog=options.example("data list"))
+app = typer.Typer(
+    help="See how a table is read, fetch the public data, and rebuild the shipped models.",
+    epilog=options.example("data list"),
+)
+
+
+@app.command(epilog=options.example("data check data/simulated-compounds.csv"))
+@options.command
+def check(
+    file: Annotated[Path, typer.Argument(help="A table of any kind, or a file of structures.")],
+    column: options.Column = None,
+    *,
+    reading: options.Reading,
+    to: options.ToTable,
+) -> None:
+    """Show how every row of a file is read: its structure, phases and values in our units, and its faults."""
+    to.show(lcdesign.check_data.result(file, column=column, **reading))
 
 
 @app.command(epilog=options.example("data get"))

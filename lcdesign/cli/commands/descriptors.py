@@ -5,6 +5,7 @@ import typer
 import lcdesign
 from lcdesign.cli import options
 from lcdesign.cli.output import Destination
+from lcdesign.errors import InputError
 
 EXAMPLE = options.example("descriptors data/candidates.csv --pool mesogen,JGI9 -o descriptors.csv")
 
@@ -19,11 +20,14 @@ def run(
     column: options.Column = None,
     strict: options.Strict = False,
     *,
+    reading: options.Reading,
     to: Annotated[Destination, options.writes("sdf")],
     workers: options.Cluster,
 ) -> None:
     """Calculate 2D, 3D and mesogen descriptors."""
     if list_all:
+        if molecules or pool != "2d":
+            raise InputError("--list names every descriptor, and takes no molecules or --pool")
         return to.show(lcdesign.list_descriptors.result())
-    source, how = options.molecule_source(molecules), {"keep_coordinates": keep_coordinates, "cache": cache}
-    to.show(lcdesign.descriptors.result(source, pool, **how, column=column, strict=strict, workers=workers))
+    source, how = options.molecule_source(molecules, reading), {"keep_coordinates": keep_coordinates, "cache": cache}
+    to.show(lcdesign.descriptors.result(source, pool, **how, column=column, strict=strict, workers=workers, **reading))

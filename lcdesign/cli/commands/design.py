@@ -5,6 +5,7 @@ import typer
 
 import lcdesign
 from lcdesign.cli import options, views
+from lcdesign.errors import InputError
 
 _MODIFY = 'design modify "CCCCCc1ccc(-c2ccc(C#N)cc2)cc1" --by clearing_c --top 5'
 app = typer.Typer(help="Propose molecules: change one, or search a library.", epilog=options.example(_MODIFY))
@@ -42,7 +43,7 @@ def _building(
 @options.command
 def library(
     goal: Annotated[
-        str | None, typer.Option(help="The range in °C to be liquid crystalline over, such as 60-120.")
+        str | None, typer.Option(help="The range to be liquid crystalline over: 60-120, or 330-390K.")
     ] = None,
     sample: Annotated[int | None, typer.Option(help="Screen only this many, drawn at random.")] = None,
     count: Annotated[bool, typer.Option("--count", help="Only say how large the library is.")] = False,
@@ -50,12 +51,17 @@ def library(
     model: options.MoleculeModelName = "default",
     seed: options.Seed = 0,
     *,
+    reading: options.Reading,
     building: Annotated[dict, _building],
     to: options.ToMolecules,
     workers: options.Cluster,
 ) -> None:
     """Enumerate molecules from building blocks, and return a diverse short list for a goal."""
     if count:
-        return print(lcdesign.build_library(**building).size)
+        from lcdesign.files.tables import Reading
+
+        if goal or sample or to.path or to.format:
+            raise InputError("--count only prints the library's size; leave out the goal, the sample and the output")
+        return print(lcdesign.build_library(**building, reading=Reading(**reading)).size)
     how = {"sample": sample, "top": top, "model": model, "seed": seed}
-    to.show(lcdesign.design_library.result(goal, **how, workers=workers, **building), views.molecules)
+    to.show(lcdesign.design_library.result(goal, **how, workers=workers, **building, **reading), views.molecules)

@@ -48,12 +48,13 @@ def fit(
     odd_rows: Annotated[str, typer.Option(help="For rows with an odd total: error, drop or normalise.")] = "error",
     seed: options.Seed = 0,
     *,
+    reading: options.Reading,
     to: Annotated[Destination, _model_or_table],
 ) -> None:
     """Compare mixture models with whole blends left out, and keep the simplest that is as good as the best."""
     layout = {"components": components, "process": process, "odd_rows": odd_rows}
     fitted = lcdesign.mixture_fit(
-        file, response, model, to.model, transform=transform, eliminate=eliminate, seed=seed, **layout
+        file, response, model, to.model, transform=transform, eliminate=eliminate, seed=seed, **layout, **reading
     )
     to.show(
         fitted.summary(), lambda table: table.drop(columns=["model", "r_squared", "rmse"]) if "term" in table else table
@@ -70,10 +71,14 @@ def predict(
     at: options.At = None,
     strict: options.Strict = False,
     *,
+    reading: options.Reading,
     to: options.ToTable,
 ) -> None:
     """A saved model's response for blends, with a 90% interval."""
-    to.show(lcdesign.mixture_predict.result(options.blend_source(blends), model, at=at, strict=strict), views.blends)
+    to.show(
+        lcdesign.mixture_predict.result(options.blend_source(blends), model, at=at, strict=strict, **reading),
+        views.blends,
+    )
 
 
 @app.command("map", epilog=options.example("mixture map -o colours.html"))
@@ -90,6 +95,8 @@ def map_(
     """A ternary map at 1% steps, as png, svg or html, or as a table."""
     if not to.path and not to.format:
         raise InputError("name a file for the map, such as -o map.html or -o map.png")
+    if classes and to.kind not in PICTURES and not to.report:
+        raise InputError("--classes colours a picture; write png, svg or html")
     to.show(lcdesign.mixture_map.result(model, fix=fix, at=at, angle=angle, classes=classes))
 
 
@@ -125,13 +132,14 @@ def plan(
 @app.command(epilog=options.example("mixture peaks data/simulated-spectra.csv --components A,B,C"))
 @options.command
 def peaks(
-    spectra: Annotated[list[Path], typer.Argument(help="Tables or Ocean Optics exports, or folders of them.")],
+    spectra: Annotated[list[Path], typer.Argument(help="Tables or spectrometers' exports, or folders of them.")],
     components: options.Components = None,
     blends: Annotated[Path | None, typer.Option(help="A table of each sample's composition, to join on.")] = None,
     low_nm: Annotated[float, typer.Option(help="Ignore shorter wavelengths.")] = 0.0,
     high_nm: Annotated[float, typer.Option(help="Ignore longer wavelengths.")] = float("inf"),
     strict: options.Strict = False,
     *,
+    reading: options.Reading,
     to: options.ToTable,
 ) -> None:
     """Peak position and width from reflectance spectra.
@@ -139,7 +147,7 @@ def peaks(
     With --components, each sample's blend is read from its name, such as 20-25-55.txt.
     """
     names, within = components, {"low_nm": low_nm, "high_nm": high_nm}
-    to.show(lcdesign.mixture_peaks.result(spectra, components=names, blends=blends, **within, strict=strict))
+    to.show(lcdesign.mixture_peaks.result(spectra, components=names, blends=blends, **within, strict=strict, **reading))
 
 
 @app.command(epilog=options.example("mixture eutectic data/invented-components.csv --grams 5 --report diagram.png"))
@@ -150,7 +158,8 @@ def eutectic(
     ],
     grams: options.Grams = None,
     *,
+    reading: options.Reading,
     to: options.ToPicture,
 ) -> None:
     """The ideal eutectic's composition, melting point and clearing point, with a phase diagram."""
-    to.show(lcdesign.mixture_eutectic.result(file, grams=grams))
+    to.show(lcdesign.mixture_eutectic.result(file, grams=grams, **reading))

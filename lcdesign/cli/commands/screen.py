@@ -17,6 +17,7 @@ def run(
     column: options.Column = None,
     strict: options.Strict = False,
     *,
+    reading: options.Reading,
     to: options.ToMolecules,
     workers: options.Cluster,
 ) -> None:
@@ -24,6 +25,8 @@ def run(
 
     Writes csv, tsv, json, xlsx, sdf or html.
     """
-    source = options.molecule_source(molecules)
-    result = lcdesign.screen.result(source, model, top=top, min_p=min_p, column=column, strict=strict, workers=workers)
+    source = options.molecule_source(molecules, reading)
+    result = lcdesign.screen.result(
+        source, model, top=top, min_p=min_p, column=column, strict=strict, workers=workers, **reading
+    )
     to.show(result, views.molecules)

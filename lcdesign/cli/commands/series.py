@@ -29,11 +29,12 @@ def run(
     model: options.MoleculeModelName = "default",
     column: options.Column = None,
     *,
+    reading: options.Reading,
     to: Annotated[Destination, options.writes("sdf", *PICTURES)],
 ) -> None:
     """The trend along a homologous series, from any one member or a template such as C{n}Oc1ccc(C#N)cc1."""
-    source = options.molecule_source(molecules)
-    result = lcdesign.series.result(source, n, m, vary=vary, measured=measured, model=model, column=column)
+    source = options.molecule_source(molecules, reading)
+    result = lcdesign.series.result(source, n, m, vary=vary, measured=measured, model=model, column=column, **reading)
     if to.kind == "table":
         from lcdesign.cli.terminal import print_table
 

@@ -29,7 +29,7 @@ Scale = Annotated[float | None, typer.Option(help="The images' scale, in µm per
 
 @dataclass
 class Ramp:
-    temperatures: Annotated[Path | None, typer.Option(help="A table with temperature, and file or frame.")] = None
+    temperatures: Annotated[Path | None, typer.Option(help="A table of temperatures, by file, frame or time.")] = None
     start: Annotated[float | None, typer.Option(help="The first frame's temperature in °C; needs a rate.")] = None
     rate: Annotated[float | None, typer.Option(help="°C per frame; negative for cooling.")] = None
     rate_per_minute: Annotated[float | None, typer.Option(help="°C per minute, by a video or --interval.")] = None
@@ -132,6 +132,7 @@ def transitions(
     crop: Crop = None,
     every: Every = 1,
     *,
+    reading: options.Reading,
     ramp: Ramp,
     to: options.ToPicture,
     workers: options.Local,
@@ -139,7 +140,7 @@ def transitions(
     """Find the transitions in heating and cooling runs. Temperatures come from file names unless given."""
     to.show(
         lcdesign.texture_transitions.result(
-            images, method=method, crop=crop, every=every, workers=workers, **vars(ramp)
+            images, method=method, crop=crop, every=every, workers=workers, **vars(ramp), **reading
         )
     )
 
@@ -150,6 +151,7 @@ def train(
     data: Labelled,
     seed: options.Seed = 0,
     *,
+    reading: options.Reading,
     how: Method,
     labelling: Labelling,
     network: Annotated[Any, _network],
@@ -158,7 +160,7 @@ def train(
 ) -> None:
     """Fit a classifier or regression on your own images, and score it with whole videos or samples held out."""
     model = lcdesign.texture_train(
-        data, to.model, labelling=labelling, network=network, seed=seed, workers=workers, **vars(how)
+        data, to.model, labelling=labelling, network=network, seed=seed, workers=workers, **vars(how), **reading
     )
     to.show_model(model.summary())
 
@@ -175,13 +177,16 @@ def predict(
     every: Every = 1,
     strict: options.Strict = False,
     *,
+    reading: options.Reading,
     ramp: Ramp,
     to: options.ToTable,
     workers: options.Local,
 ) -> None:
     """A label or number for each frame; and for a run with temperatures, its phase sequence."""
     part = {"um_per_pixel": um_per_pixel, "crop": crop, "every": every}
-    to.show(lcdesign.texture_predict.result(images, model, **part, strict=strict, workers=workers, **vars(ramp)))
+    to.show(
+        lcdesign.texture_predict.result(images, model, **part, strict=strict, workers=workers, **vars(ramp), **reading)
+    )
 
 
 @app.command(epilog=options.example(f"texture explain {_LABELLED} --no-shap -o patterns.html"))
@@ -192,13 +197,14 @@ def explain(
     crop: Crop = None,
     seed: options.Seed = 0,
     *,
+    reading: options.Reading,
     labelling: Labelling,
     to: options.ToPicture,
     workers: options.Local,
 ) -> None:
     """Which ordinal patterns mark each class."""
     result = lcdesign.texture_explain.result(
-        data, shap=shap, labelling=labelling, crop=crop, seed=seed, workers=workers
+        data, shap=shap, labelling=labelling, crop=crop, seed=seed, workers=workers, **reading
     )
     to.show(result, lambda table: table[table["kind"] == "type"].drop(columns=["kind", "name"]))
 
@@ -210,9 +216,10 @@ def map_(
     crop: Crop = None,
     seed: options.Seed = 0,
     *,
+    reading: options.Reading,
     labelling: Labelling,
     to: options.ToPicture,
     workers: options.Local,
 ) -> None:
     """A UMAP map of the images, with thumbnails (the explain extra)."""
-    to.show(lcdesign.texture_map.result(data, labelling=labelling, crop=crop, seed=seed, workers=workers))
+    to.show(lcdesign.texture_map.result(data, labelling=labelling, crop=crop, seed=seed, workers=workers, **reading))

@@ -37,10 +37,13 @@ def run(
     add_database: Annotated[bool, typer.Option("--add-database", help="Train on the public database too.")] = False,
     column: options.Column = None,
     *,
+    reading: options.Reading,
     how: Annotated[dict, _method],
     to: Annotated[Destination, _saves],
     workers: options.Local,
 ) -> None:
     """Fit a model on your own compounds, and report its error with whole series held out."""
-    model = lcdesign.train(file, target, to.model, add_database=add_database, column=column, workers=workers, **how)
+    model = lcdesign.train(
+        file, target, to.model, add_database=add_database, column=column, workers=workers, **how, **reading
+    )
     to.show_model(model.summary())

@@ -10,6 +10,7 @@ from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
 from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
+from lcdesign.files.tables import Reading
 from lcdesign.formulation import colour
 from lcdesign.formulation.fitting.candidates import FORMS, Candidate, Trial, blend_codes, class_tree
 from lcdesign.formulation.fitting.experiments import Experiments, read_experiments
@@ -48,7 +49,8 @@ def mixture_fit(
         credit: Whose data these are, for the model's card.
         seed: For the folds, the trees and the network.
         **layout: `components` (their columns), `process` (a column such as temperature), and `odd_rows` (error, drop
-            or normalise, for rows with an odd total).
+            or normalise, for rows with an odd total). Also `sheet`, `encoding` and
+            `use`, as for `screen`.
 
     Example:
         >>> lcdesign.mixture_fit("data/simulated-blends.csv", model="linear").coefficients["term"].tolist()
@@ -58,9 +60,16 @@ def mixture_fit(
         check_output(Path(output), [data])
     form = model.lower().replace("_", "-").replace(" ", "-").replace("full-", "")
     for prefix in TRANSFORMS[1:]:
-        form, transform = (form.removeprefix(f"{prefix}-"), prefix) if form.startswith(prefix) else (form, transform)
+        if form.startswith(prefix):
+            if (transform or prefix).lower() != prefix:
+                raise InputError(f"the `model` {model} contradicts the `transform` {transform}")
+            form, transform = form.removeprefix(f"{prefix}-"), prefix
     form = choose(form, ("auto", *FORMS), "model")
-    everything = read_experiments(data, response, **layout)
+    reading = Reading.taken_from(layout)
+    everything = reading.table(data, lambda table: read_experiments(table, response, **layout))
+    read = reading.notes()
+    if (eliminate and form not in ("auto", *ORDERS)) or (transform and (everything.labels or form == "class-tree")):
+        raise InputError("`eliminate` goes with a polynomial `model`, and `transform` with a response of numbers")
     known = ~np.isnan(everything.values)
     measured = replace(everything, inputs=everything.inputs[known], values=everything.values[known])
     if measured.process and len(set(measured.inputs[:, -1])) < 2:
@@ -92,7 +101,8 @@ def mixture_fit(
         "measurements": len(measured.values),
         "is_wavelength": is_wavelength,
         "validation": _comparison(trials, refused, chosen),
-        "notes": measured.notes + _notes(trials, chosen, everything),
+        "basis": measured.basis,
+        "notes": read + measured.notes + _notes(trials, chosen, everything),
         "versions": library_versions("statsmodels"),
     }
     result = MixtureModel(

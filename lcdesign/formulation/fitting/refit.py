@@ -37,6 +37,8 @@ def colour_data() -> pd.DataFrame:
 
 def refit(path: Path) -> MixtureModel:
     model = mixture_fit(colour_data(), "wavelength_nm", credit=DATASET.citation)
-    model = replace(model, swatches=swatch_table())
+    model = replace(
+        model, swatches=swatch_table(), card=model.card | {"basis": "wt%", "notes": model.card["notes"][1:]}
+    )
     model.save(path)
     return model

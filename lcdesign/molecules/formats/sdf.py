@@ -11,8 +11,7 @@ from rdkit import Chem, rdBase
 from lcdesign.errors import InputError
 from lcdesign.files.atomic import replacing
 from lcdesign.files.records import rows_of
-from lcdesign.files.tables import unique_names
-from lcdesign.files.text import read_lines
+from lcdesign.files.tables import Reading, unique_names
 from lcdesign.molecules.molblocks import tidied
 from lcdesign.molecules.standard import MolBlock, Structure
 from lcdesign.molecules.stereo import fully_marked
@@ -21,11 +20,11 @@ _FIELD_NAME = re.compile(r">[^<]*<(.+)>")
 _MAX_RECORD_LINES = 100_000
 
 
-def read_sdf(path: Path) -> tuple[list[str], Iterator[tuple[int, Structure, list[Any]]]]:
+def read_sdf(path: Path, reading: Reading) -> tuple[list[str], Iterator[tuple[int, Structure, list[Any]]]]:
     """Records may differ in their fields, so a first pass collects the names."""
     names: dict[str, None] = {}
     has_structure = False
-    for line in read_lines(path):
+    for line in reading.lines(path):
         has_structure = has_structure or line.startswith("M  END") or line.rstrip().endswith(("V2000", "V3000"))
         if line.startswith(">") and (found := _FIELD_NAME.match(line)):
             names[found[1]] = None
@@ -33,7 +32,7 @@ def read_sdf(path: Path) -> tuple[list[str], Iterator[tuple[int, Structure, list
         raise InputError(f"{path} is empty, truncated or no mol file: it holds no structure")
 
     def entries() -> Iterator[tuple[int, Structure, list[Any]]]:
-        for number, lines in enumerate(_records(path), 1):
+        for number, lines in enumerate(_records(path, reading), 1):
             end = next((i for i, line in enumerate(lines) if line.startswith("M  END")), len(lines))
             block, fields = tidied("".join(lines[: end + 1])), _fields(lines[end + 1 :])
             yield number, MolBlock(block), [block.partition("\n")[0].strip(), *(fields.get(n, "") for n in names)]
@@ -41,9 +40,9 @@ def read_sdf(path: Path) -> tuple[list[str], Iterator[tuple[int, Structure, list
     return unique_names(["title" if "name" in names else "name", *names]), entries()
 
 
-def _records(path: Path) -> Iterator[list[str]]:
+def _records(path: Path, reading: Reading) -> Iterator[list[str]]:
     record: list[str] = []
-    for line in read_lines(path):
+    for line in reading.lines(path):
         if line.startswith("$$$$"):
             yield record
             record = []

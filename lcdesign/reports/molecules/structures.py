@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from rdkit import Chem, rdBase
+from rdkit import rdBase
 from rdkit.Chem import rdDepictor
 from rdkit.Chem.Draw import rdMolDraw2D
+
+from lcdesign.molecules import stereo
 
 _MARK = (0.95, 0.78, 0.40)
 
@@ -17,7 +19,7 @@ def marked_atoms(listed: str) -> list[int]:
 def drawing(smiles: str, size: tuple[int, int], kind: str = "svg", marked: Sequence[int] = ()) -> bytes:
     """`marked` atoms count from 0 in the order that the SMILES writes them."""
     with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(smiles) or Chem.Mol()
+        mol = stereo.fully_marked(smiles)
     if mol.GetNumAtoms():
         rdDepictor.Compute2DCoords(mol)
         rdDepictor.NormalizeDepiction(mol)

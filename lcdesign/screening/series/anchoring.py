@@ -1,19 +1,18 @@
 """Learn from the first members made: condition a series' predictions on the user's own measurements."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from lcdesign.errors import InputError, refuse_rows
-from lcdesign.files.tables import find_column, read_table
+from lcdesign.errors import InputError
+from lcdesign.files.tables import Reading, Table
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.kernels import CautiousProcess
-from lcdesign.measurements.lab_sheet import Columns, LabSheet
-from lcdesign.phases import PhaseSequence
-from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS
+from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
+from lcdesign.molecules.standard import Molecule, require_molecule
+from lcdesign.molecules.templates import MAX_N, Template
 from lcdesign.screening.model import MoleculeModel
 
 _SHARED_ERROR = 0.85  # between homologues, for models that do not say
@@ -22,30 +21,38 @@ _LEAST_HALF_WIDTH_C = 0.5
 
 @dataclass(frozen=True)
 class Measured:
-    """The user's rows. They name a structure, or failing that a chain length `n`."""
+    """The user's compounds, and what they measured of them."""
 
     sheet: LabSheet
-    values: Columns
-    sequences: list[PhaseSequence | None]
+    observed: dict[str, Observed]
 
 
-def read_measured(source: Any, model: MoleculeModel, column: str | None, must_measure: bool = True) -> Measured:
-    try:
-        sheet = LabSheet.read(source, column)
-    except InputError:
-        is_table = must_measure and isinstance(source, Path | pd.DataFrame)
-        if not is_table or not (n := find_column((table := read_table(source)).columns, "n")):
-            raise
-        sheet = LabSheet(table, [None] * len(table.row_numbers), table.non_numbers(n))
-    values, sequences = sheet.everything(measurable(model))
-    refuse_rows(sheet.problems)
-    if must_measure and np.isnan(list(values.values())).all():
-        raise InputError("the measurements need a column melting_c, clearing_c or lc, or one of phase sequences")
-    return Measured(sheet, values, sequences)
+def read_measured(source: Any, column: str | None, reading: Reading, templates: Sequence[Template] = ()) -> Measured:
+    """With `templates` the sheet must hold measurements, and may name its compounds by n in place of structures."""
+
+    def interpret(sheet: LabSheet) -> Measured:
+        sheet = sheet if sheet.has_structures else replace(sheet, molecules=_by_length(sheet.table, templates))
+        observed = sheet.everything()
+        sheet.table.refuse_problems()
+        if templates and not observed:
+            raise sheet.table.lacks("melting_c", "; the measurements need that, clearing_c, lc, or phase sequences")
+        return Measured(sheet, observed)
+
+    return read_sheet(source, column, reading, interpret, needs_structures=not templates)
 
 
-def measurable(model: MoleculeModel) -> list[str]:
-    return [name for name in OF_COMPOUNDS if name in (LC.name, MELTING.name, CLEARING.name, *model.numbers)]
+def _by_length(table: Table, templates: Sequence[Template]) -> list[Molecule | None]:
+    if not table.find("n"):
+        raise table.lacks("n", "; the measurements need that, or structures")
+    if len(set(templates)) > 1:
+        raise InputError("measurements by n fit one series only; for several, give each compound's SMILES")
+    found: list[Molecule | None] = []
+    for index, values in enumerate(table.matrix([table.require(name) for name in templates[0].variables])):
+        member = templates[0].member(*values.astype(int)) if all(v % 1 == 0 and v <= MAX_N for v in values) else None
+        if member is None and not np.isnan(values).any():
+            table.complain(index, f"the series has no member with n = {values[0]:g}")
+        found.append(require_molecule(member[0]) if member else None)
+    return found
 
 
 def with_relatives(model: MoleculeModel, features: Features, lc: np.ndarray) -> MoleculeModel:

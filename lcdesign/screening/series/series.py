@@ -13,12 +13,14 @@ import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
-from lcdesign.files.tables import find_column
+from lcdesign.files.tables import Reading
 from lcdesign.measurements.merging import merge
+from lcdesign.molecules import sterols
 from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise
 from lcdesign.molecules.templates import WORKING, Template, parse_range
 from lcdesign.phases import PhaseSequence
+from lcdesign.quantities import CLEARING, LC, MELTING
 from lcdesign.results import Estimate, Result, verb
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.neighbours import measured_columns, measurements
@@ -47,6 +49,7 @@ def series(
     measured: Any = None,
     model: str | Path | MoleculeModel = "default",
     column: str | None = None,
+    **reading: Any,
 ) -> Result:
     """A row for each homologue. Plain statements on the trends are in `attrs["statements"]`.
 
@@ -58,6 +61,7 @@ def series(
         measured: A file or DataFrame of your own members, by SMILES or n, which anchors the curves.
         model: A saved model, or the name of a shipped one.
         column: The column of structures, if it is not found by itself.
+        **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.series("C{n}Oc1ccc(-c2ccc(C#N)cc2)cc1", "4-6")["n"].tolist()
@@ -65,34 +69,43 @@ def series(
     """
     loaded, source = MoleculeModel.load(model), settled(molecules, is_smiles)
     loaded.require_structures_only()
-    lengths = parse_range(n), parse_range(n if m is None else m)
-    own = None if measured is None else anchoring.read_measured(settled(measured, is_smiles), loaded, column)
+    lengths, reader, own = (parse_range(n), parse_range(n if m is None else m)), Reading(**reading), None
     vary = "free" if m is not None and vary.lower() == "both" else vary
     items = source if isinstance(source, list | tuple) else [source]
-    if any(isinstance(item, Path | pd.DataFrame | io.TextIOBase) for item in items):
-        compounds = anchoring.read_measured(source, loaded, column, must_measure=False)
-        templates, notes = choosing.for_compounds([one for one in compounds.sheet.molecules if one], vary)
-        own = own or compounds
+    if any(isinstance(item, Path | pd.DataFrame | pd.Series | io.TextIOBase) for item in items):
+        own = anchoring.read_measured(source, column, reader)
+        templates, notes = choosing.for_compounds([one for one in own.sheet.molecules if one], vary)
     else:
         templates, notes = choosing.for_members(items, vary), []
     if m is not None and not any("m" in template.variables for template in templates):
         raise InputError("`m` needs a second chain to vary: set `vary` to free or to letters such as A,C, or write {m}")
     if len(templates) > MAX_SERIES:
         raise InputError(f"over {MAX_SERIES} series, the limit for one report")
-    if own and len(templates) > 1 and not any(own.sheet.molecules):
-        raise InputError("measurements by n fit one series only; for several, give each compound's SMILES")
+    if measured is not None:
+        own = anchoring.read_measured(settled(measured, is_smiles), column, reader, templates)
+    elif column and not own:
+        raise InputError("`column` chooses among a table's columns, and none is read here")
+    notes = reader.notes() + notes
+    for rivals in merge(own.sheet.measurements(own.observed)).conflicts if own else ():
+        rows = ", ".join(str(one.row) for one in rivals)
+        notes.append(f"Rows {rows} disagree on {rivals[0].quantity}; their median is used.")
     keys = [series_key(molecule) if molecule else "" for molecule in own.sheet.molecules] if own else []
     reports = [_one_series(template, lengths, own, keys, loaded) for template in dict.fromkeys(templates)]
-    if measured is not None and own and any(own.sheet.molecules):
-        wanted = {series_key(require_molecule(report.table["smiles"].iloc[0])) for report in reports}
-        strangers = [str(row) for row, key in zip(own.sheet.table.row_numbers, keys) if key not in wanted]
+    if measured is not None and own and own.sheet.has_structures:
+        firsts = [require_molecule(report.table["smiles"].iloc[0]) for report in reports]
+        wanted = [(series_key(first), _isomer(first)) for first in firsts]
+        strangers = [
+            str(row)
+            for row, one, key in zip(own.sheet.table.row_numbers, own.sheet.molecules, keys)
+            if one and (key, _isomer(one)) not in wanted
+        ]
         if len(strangers) == len(keys):
             raise InputError("none of the measured compounds is a homologue of this series")
         if strangers:
             notes.append(f"Measured rows {', '.join(strangers)} belong to another series, and were not used.")
     statements = {report.template.text: report.statements for report in reports}
-    table, reading = pd.concat([report.table for report in reports]), loaded.reading_notes()
-    return Result([table], notes + reading, "molecules.series", (reports, reading), {"statements": statements})
+    table, cautions = pd.concat([report.table for report in reports]), loaded.reading_notes()
+    return Result([table], notes + cautions, "molecules.series", (reports, cautions), {"statements": statements})
 
 
 def _members(template: Template, lengths: Sequence[list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
@@ -126,40 +139,32 @@ def _keeps_centres(template: Template, n_centres: int) -> bool:
     return long_member is not None and len(re.findall("@+", require_molecule(long_member[0]).smiles)) == n_centres
 
 
-def _own_members(template: Template, key: str, own: Measured, keys: list[str]) -> list[Molecule | None]:
-    """For each of the user's rows, its molecule if that belongs to this series."""
-    table = own.sheet.table
-    if any(own.sheet.molecules):
-        return [
-            m if m and own_key == key and not m.cis_atoms else None for m, own_key in zip(own.sheet.molecules, keys)
-        ]
-    columns = [find_column(table.columns, name) for name in template.variables]
-    if not all(columns):
-        raise InputError("this series varies n and m, so the measurements need both columns")
-    found: list[Molecule | None] = []
-    for row, values in zip(table.row_numbers, table.matrix([column for column in columns if column])):
-        member = template.member(*values.astype(int)) if all(v % 1 == 0 and v <= 100 for v in values) else None
-        if member is None:
-            raise InputError(f"row {row}: the series has no member with n = {values[0]:g}")
-        found.append(require_molecule(member[0]))
-    return found
+def _isomer(molecule: Molecule) -> tuple[int, list[int]]:
+    """A cis ring or a sterol's epimer makes another series, though with the same key."""
+    return len(molecule.cis_atoms), sterols.inverted_centres(molecule.mol) if "@" in molecule.smiles else []
 
 
 def _one_series(
     template: Template, lengths: Sequence[list[int]], own: Measured | None, keys: list[str], model: MoleculeModel
 ) -> Series:
     table, members = _members(template, lengths)
-    made = _own_members(template, series_key(members[0]), own, keys) if own else []
-    merged = merge(replace(own.sheet, molecules=made).measurements(own.values) if own else (), lambda _: np.inf)
+    ours = (series_key(members[0]), _isomer(members[0]))
+    made = [m if m and (key, _isomer(m)) == ours else None for m, key in zip(own.sheet.molecules, keys)] if own else []
+    merged = merge(replace(own.sheet, molecules=made).measurements(own.observed) if own else (), lambda _: np.inf)
     # The user's compounds count even where they lie outside the range shown.
     by_identity = {molecule.identity: molecule for molecule in [*members, *merged.molecules]}
     everyone = list(by_identity.values())
-    values = merged.values.reindex(by_identity, columns=anchoring.measurable(model))
+    values = merged.values.reindex(
+        by_identity, columns=list(dict.fromkeys([LC.name, MELTING.name, CLEARING.name, *merged.values]))
+    )
     shown = values.index.get_indexer([molecule.identity for molecule in members])
-    values = values.assign(lc=np.ceil(values["lc"])).reset_index(drop=True)
+    values = values.assign(lc=np.ceil(values["lc"].clip(0))).reset_index(drop=True)
     described = model.featuriser.describe(everyone)
     prediction = anchoring.with_relatives(model, described.features, values["lc"].to_numpy()).predict(described)
     estimates, covariances = dict(prediction.estimates), {}
+    if LC.name in model.classes:  # what the user saw is certain
+        chance = values[LC.name].fillna(pd.Series(estimates[LC.name].value)).to_numpy()
+        estimates[LC.name] = replace(estimates[LC.name], value=chance)
     for name, target in model.numbers.items():
         estimate = estimates[name]
         if np.isnan(estimate.value).any():
@@ -177,6 +182,8 @@ def _one_series(
         results = results.join(measured_columns(values))
     results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)
     table = table.assign(canonical_smiles=[molecule.smiles for molecule in members]).join(results)
-    stated = {molecule.identity: sequence for molecule, sequence in zip(made, own.sequences if own else ()) if molecule}
+    stated = {
+        molecule.identity: sequence for molecule, sequence in zip(made, own.sheet.sequences if own else ()) if molecule
+    }
     sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.identity))}
     return Series(template, table, trends.statements(table, covariances), sequences)

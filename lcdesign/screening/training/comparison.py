@@ -12,6 +12,7 @@ import pandas as pd
 from lcdesign.errors import InputError, choose
 from lcdesign.files.downloads import writable_cache
 from lcdesign.files.inputs import listed, settled
+from lcdesign.files.tables import Reading
 from lcdesign.learn.predictors import Projected
 from lcdesign.learn.validation import Split, class_scores, group_codes, grouped_splits
 from lcdesign.measurements.public import database_rows
@@ -99,6 +100,7 @@ def compare(
         column: The column of structures, if it is not found by itself.
         workers: The cores or cluster to use.
         **validation: `protocols` ("85:15", "series" or both), `repeats` (of the 85:15 split) and `seed`.
+            Also `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> scores = lcdesign.compare("data/simulated-compounds.csv", "phases", models=["2D-DT"], protocols=["series"])
@@ -106,8 +108,11 @@ def compare(
         ['2D-DT', 'dummy']
     """
     wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in listed(models)] or list(MODELS)
-    plan = Validation(**validation)
-    molecules, truth, series = _classified(database_rows(five_ring_only=True) if data is None else data, target, column)
+    reading, plan = Reading.taken_from(validation), Validation(**validation)
+    molecules, truth, series = _classified(
+        database_rows(five_ring_only=True) if data is None else data, target, column, reading
+    )
+    notes = reading.notes()
     by_set = {s: tuple(m for m in wanted if s in (m, m.rpartition("-")[0])) for s in (*SETS, DEFAULT)}
     by_set = {descriptor_set: members for descriptor_set, members in by_set.items() if members}
     featurisers = {DEFAULT: Featuriser()} if DEFAULT in by_set else {}
@@ -145,12 +150,18 @@ def compare(
     every_call = pd.concat(calls, ignore_index=True).assign(truth=lambda frame: truth[frame["row"]] == 1)
     comparison = Comparison(_summary(every_call), every_call, [m.smiles for m in molecules], rows, fitted)
     caution = "The best of many models is flattered by being picked on the rows that score it."
-    return Result([comparison.table], [caution], "molecules.comparison", (comparison,))
+    return Result(
+        [comparison.table], [*([] if data is None else notes), caution], "molecules.comparison", (comparison,)
+    )
 
 
-def _classified(data: Any, target: str, column: str | None) -> tuple[list[Molecule], np.ndarray, np.ndarray]:
+def _classified(
+    data: Any, target: str, column: str | None, reading: Reading
+) -> tuple[list[Molecule], np.ndarray, np.ndarray]:
     """The molecules that have a measured class, those classes, and their series."""
-    labelled = labels.read_labelled(settled(data, is_smiles), [target], [], column)
+    labelled = labels.read_labelled(
+        settled(data, is_smiles), [target] if isinstance(target, str) else target, [], column, reading
+    )
     if not labelled.classes:
         raise InputError(f"{target} holds numbers; the comparison is of classifiers")
     name, truth = next(iter(labelled.classes.items()))

@@ -1,19 +1,23 @@
 """Training rows: one for each structure, from the user's table and perhaps the public sources."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lcdesign.errors import InputError, refuse_rows
+from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
-from lcdesign.files.tables import find_column, require_column
-from lcdesign.measurements.lab_sheet import Columns, LabSheet, sequence_targets
+from lcdesign.files.tables import MissingColumn, Reading
+from lcdesign.measurements.lab_sheet import LabSheet, Observed, molar_mass, read_sheet
 from lcdesign.measurements.merging import PRESUMED, merge
 from lcdesign.measurements.public import load_database
+from lcdesign.measurements.sequences import Columns, holds_sequences, read_sequences, sequence_targets, spread_columns
 from lcdesign.molecules.standard import Molecule
-from lcdesign.quantities import CLEARING, OF_COMPOUNDS, split_header
+from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS, PHASES, Quantity, split_header
+
+_STATED_TOGETHER = (LC, MELTING, CLEARING)
 
 
 @dataclass(frozen=True)
@@ -27,44 +31,105 @@ class Labelled:
     derived: set[str]  # targets that follow from phase sequences
 
 
-def read_labelled(source: Any, targets: Sequence[str], own_columns: Sequence[str], column: str | None) -> Labelled:
-    sheet = LabSheet.read(source, column)
-    classes: Columns = {}
-    numbers: Columns = {}
-    derived: set[str] = set()
-    for target in targets:
-        found = require_column(sheet.table.columns, target)
-        match sheet.kind(found):
-            case "sequence":
-                from_classes, from_numbers = sequence_targets(sheet.sequences(found))
-                classes, numbers = classes | from_classes, numbers | from_numbers
-                derived |= {*from_classes, *from_numbers}
-            case "number":
-                numbers[target] = sheet.numbers(found)
-            case _:
-                classes[target] = sheet.classes(found)
-    own = {name: sheet.numbers(require_column(sheet.table.columns, name)) for name in own_columns}
-    tolerances = {name: CLEARING.conflict if name in derived else np.nanstd(v) / 4 for name, v in numbers.items()}
-    tolerances |= dict.fromkeys(classes, 0) | dict.fromkeys(own, np.inf)
-    merged = merge(sheet.measurements(classes | numbers | own, list(classes)), tolerances.__getitem__)
-    problems = sheet.problems + [
-        f"rows {', '.join(str(one.row) for one in reports)}: one structure with conflicting {reports[0].quantity} "
-        f"({', '.join(plain(one.value) for one in reports)})"
-        for reports in merged.conflicts
-    ]
-    refuse_rows(sorted(dict.fromkeys(problems), key=lambda problem: int(problem.split()[1].strip(":,"))))
-    classes, numbers = ({name: merged.values[name].to_numpy() for name in names} for names in (classes, numbers))
-    return Labelled(merged.molecules, classes, numbers, merged.values[list(own)].to_numpy(), derived)
+def quantity_of(name: str) -> Quantity | None:
+    return next((quantity for quantity in OF_COMPOUNDS.values() if quantity.rank(name) is not None), None)
+
+
+def read_labelled(
+    source: Any, targets: Sequence[str], own_columns: Sequence[str], column: str | None, reading: Reading
+) -> Labelled:
+    return read_sheet(source, column, reading, partial(_labelled, targets, own_columns))
+
+
+def _targets(sheet: LabSheet, targets: Sequence[str]) -> tuple[dict[str, Observed], list[str], set[str]]:
+    """Their values, which of them are classes, and which follow from phase sequences."""
+    table, spread = sheet.table, spread_columns(sheet.table)[0]
+    columns = {target: table.find(target) for target in targets}
+    written = [c for c in columns.values() if c and ((c in spread and not quantity_of(c)) or holds_sequences(table, c))]
+    found: dict[str, Observed] = {}
+    classes: list[str] = []
+    if written or any(PHASES.rank(target) is not None and not column for target, column in columns.items()):
+        sequences = read_sequences(table, written)
+        if not sequences:
+            raise MissingColumn(f"{table.origin} has no phase sequences")
+        from_classes, from_numbers = sequence_targets(sequences)
+        found, classes = {n: Observed.exactly(v) for n, v in (from_classes | from_numbers).items()}, list(from_classes)
+    derived = set(found)
+    for target, column in columns.items():
+        quantity = quantity_of(target)
+        if column in written or (derived and not column and PHASES.rank(target) is not None):
+            continue
+        if not column:  # melting_c, asked of a sheet that calls it Tm or gives it in sequences
+            stated = (
+                sheet.everything(_STATED_TOGETHER if quantity in _STATED_TOGETHER else [quantity]) if quantity else {}
+            )
+            if not quantity or quantity.name not in stated:
+                raise table.lacks(target)
+            found[target], is_class = stated[quantity.name], quantity.is_class
+        elif is_class := sheet.is_class(column):
+            found[target] = Observed.exactly(sheet.classes(column))
+        else:
+            found[target] = _in_unit_of_name(sheet, column, target, quantity)
+        classes += [target] if is_class else []
+        derived.discard(target)
+    return found, classes, derived
+
+
+def _in_unit_of_name(sheet: LabSheet, column: str, target: str, quantity: Quantity | None) -> Observed:
+    """A model's column is called as its target was, so one called "Tm (K)" stays in kelvin."""
+    unit = split_header(target)[1]
+    if quantity is None or quantity.is_class or (unit and unit.per_gram):
+        return Observed.exactly(sheet.table.like(column, target))
+    values, bounds = sheet.numbers(column, quantity)
+    return Observed(unit.from_base(values) if unit else values, bounds)
+
+
+def _labelled(targets: Sequence[str], own_columns: Sequence[str], sheet: LabSheet) -> Labelled:
+    found, classes, derived = _targets(sheet, targets)
+    own = {name: Observed.exactly(sheet.table.like(sheet.table.require(name), name)) for name in own_columns}
+    numbers = [name for name in found if name not in classes]
+
+    def tolerance(name: str) -> float:
+        if name in numbers:
+            return CLEARING.conflict if name in derived else float(np.nanstd(found[name].values)) / 4
+        return 0 if name in classes else np.inf
+
+    merged = merge(sheet.measurements(found | own, classes), tolerance)
+    for first, *others in merged.conflicts:
+        values = ", ".join(plain(one.value) for one in (first, *others))
+        rows = ", ".join(str(one.row) for one in others)
+        sheet.table.problems.append(
+            (first.row, f"the structure of row {rows}, with conflicting {first.quantity} ({values})")
+        )
+    sheet.table.refuse_problems()
+    as_classes, as_numbers = ({name: merged.values[name].to_numpy() for name in names} for names in (classes, numbers))
+    return Labelled(merged.molecules, as_classes, as_numbers, merged.values[list(own)].to_numpy(), derived)
+
+
+def _in_our_units(own: Labelled) -> Labelled:
+    """Before pooling with the database: "Tm (K)" becomes melting_c."""
+    numbers = {}
+    for name, values in own.numbers.items():
+        quantity, unit = quantity_of(name), split_header(name)[1]
+        if quantity and unit and unit.symbol != quantity.unit:
+            name, values = quantity.name, unit.to_base(values, np.array(list(map(molar_mass, own.molecules))))
+        numbers[name] = values
+    return replace(own, numbers=numbers)
 
 
 def with_database(own: Labelled, with_presumed: bool = True) -> Labelled:
     """Add the public rows. Where both have a value for a structure, the user's stands."""
-    public = load_database().compounds
+    own, public = _in_our_units(own), load_database().compounds
     theirs = public.values.assign(molecule=public.molecules).dropna(how="all", subset=public.values.columns)
     theirs = theirs if with_presumed and own.classes else theirs[theirs["lc"] != PRESUMED]
-    quantities = (OF_COMPOUNDS[name] for name in public.values)
-    matches = {find_column(list(own.classes if q.is_class else own.numbers), q): q.name for q in quantities}
-    if not any(matches):
+    matches = {
+        name: quantity.name
+        for name in own.classes | own.numbers
+        if (quantity := quantity_of(name))
+        and quantity.name in public.values
+        and quantity.is_class == (name in own.classes)
+    }
+    if not matches:
         raise InputError(f"the database has {', '.join(public.values)}; name a target so to add its rows")
     identities = [molecule.identity for molecule in own.molecules]
     added = theirs[~theirs.index.isin(identities)]
@@ -73,8 +138,6 @@ def with_database(own: Labelled, with_presumed: bool = True) -> Labelled:
         values = np.r_[values, np.full(len(added), np.nan)]
         if name not in matches:
             return values
-        if (unit := split_header(name)[1]) and (unit.scale, unit.offset) != (1, 0):
-            raise InputError(f"{name} is in {unit.symbol}, and the database in {unit.base}; convert it first")
         return np.where(np.isnan(values), theirs[matches[name]].reindex([*identities, *added.index]), values)
 
     return Labelled(

@@ -11,6 +11,7 @@ from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import check_output
 from lcdesign.files.inputs import description, listed, settled
 from lcdesign.files.modelfile import library_versions
+from lcdesign.files.tables import Reading
 from lcdesign.learn.features import Features, thinned
 from lcdesign.learn.validation import group_codes
 from lcdesign.measurements.merging import PRESUMED
@@ -88,6 +89,7 @@ def train(
         workers: The cores or cluster to use.
         **method: `method` (default, cart, mars, sknn, cpnn or pnn), `select` (none, tree, mars, ga, chi2 or pca),
             `pool` (as for `descriptors`), `own_columns` (your own descriptors) and `seed`.
+            Also `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> model = lcdesign.train("data/simulated-compounds.csv", "phases", method="cart", pool="mesogen2d")
@@ -96,16 +98,22 @@ def train(
     """
     if output:
         check_output(Path(output), [data])
+    reading = Reading.taken_from(method)
     how, targets = Method(**method), [target] if isinstance(target, str) else list(target)
     recipe, featuriser = how.recipe(), how.featuriser()
     if leaked := set(targets) & set(featuriser.own_columns):
         raise InputError(f"{leaked.pop()!r} is a target, so it cannot be a descriptor too")
     if taken := _OUR_COLUMNS & set(targets):
         raise InputError(f"{taken.pop()!r} is a column that screen writes; rename the target")
-    labelled = labels.read_labelled(settled(data, is_smiles), targets, featuriser.own_columns, column)
+    labelled = labels.read_labelled(settled(data, is_smiles), targets, featuriser.own_columns, column, reading)
     labelled = labels.with_database(labelled, with_presumed=recipe.method == "default") if add_database else labelled
     credits = [credit, *(source.DATASET.citation for source in (cached_sources() if add_database else ()))]
-    card = {"data": description(data), "credit": "; ".join(filter(None, credits)), **asdict(recipe)}
+    card = {
+        "data": description(data),
+        "credit": "; ".join(filter(None, credits)),
+        **asdict(recipe),
+        "notes": reading.notes(),
+    }
     model = _fit(labelled, featuriser, recipe, card, workers)
     if output:
         model.save(output)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError
+from lcdesign.files.tables import Reading
 from lcdesign.parallel import Workers
 from lcdesign.textures.features import map_frames, measure_frames
 from lcdesign.textures.featuriser import Described, TextureFeaturiser
@@ -62,8 +63,10 @@ def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: F
     return featuriser.describe(frame.pixels(), scales.get(frame.path))
 
 
-def read_examples(data: Any, labelling: Labelling, featuriser: TextureFeaturiser, workers: Workers) -> Examples:
-    sources, are_numbers = read_sources(data, labelling.target, labelling.group, labelling.sequence)
+def read_examples(
+    data: Any, labelling: Labelling, featuriser: TextureFeaturiser, workers: Workers, reading: Reading
+) -> Examples:
+    sources, are_numbers = read_sources(data, labelling.target, labelling.group, labelling.sequence, reading)
     labelling.refuse_unused(sources.values())
     labelling.thermometer.check_names([path for path, source in sources.items() if not source.label])
     scales = {path: source.um_per_pixel for path, source in sources.items() if source.um_per_pixel is not None}
@@ -85,7 +88,7 @@ def read_examples(data: Any, labelling: Labelling, featuriser: TextureFeaturiser
                 f"over the limit of {MAX_TILES:,} tiles or {MAX_PIXEL_BYTES >> 30} GB of pixels; thin them with `every`"
             )
     frames = [frame for frame, _ in measured]
-    labels = frame_labels(frames, sources, labelling.thermometer, labelling.margin_c)
+    labels = frame_labels(frames, sources, labelling.thermometer, labelling.margin_c, reading)
     notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
     if "" in labels:
         notes.append(f"Left out {labels.count('')} frames within {labelling.margin_c} °C of a transition.")
@@ -102,5 +105,5 @@ def read_examples(data: Any, labelling: Labelling, featuriser: TextureFeaturiser
         Described(np.concatenate([part.rows for part in parts]), np.concatenate([part.pixels for part in parts])),
         featuriser,
         are_numbers,
-        notes,
+        reading.notes() + notes,
     )

@@ -1,19 +1,22 @@
 """Which frames to learn from, with their labels and the groups that validation holds out."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lcdesign.errors import InputError, refuse_rows
+from lcdesign.errors import InputError
+from lcdesign.files.amounts import is_amount
 from lcdesign.files.numbers import is_missing, is_number
-from lcdesign.files.tables import find_column, read_table, require_column
+from lcdesign.files.tables import Reading, Table
 from lcdesign.phases import looks_like_sequence, parse_sequence
 from lcdesign.quantities import FILE, GROUP, LABEL, SCALE
 from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, image_files
 from lcdesign.textures.temperatures import Thermometer, origin
+from lcdesign.units import CELSIUS
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,19 @@ class Source:
 
 
 def read_sources(
-    data: Any, target: str | None, group: str | None, sequence: str | None
+    data: Any, target: str | None, group: str | None, sequence: str | None, reading: Reading
 ) -> tuple[dict[Path, Source], bool]:
     """Also returns whether the labels are numbers to regress on."""
     data = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
     is_media = isinstance(data, list | tuple) or (
-        not isinstance(data, pd.DataFrame) and (Path(data).is_dir() or Path(data).suffix.lower() in IMAGES + VIDEOS)
+        not isinstance(data, pd.DataFrame | pd.Series)
+        and (Path(data).is_dir() or Path(data).suffix.lower() in IMAGES + VIDEOS)
     )
     if not is_media:
         if sequence:
             raise InputError("`sequence` is for folders and videos; in a table, write each run's sequence as its label")
-        return _from_table(data, target, group)
+        base = Path(data).parent if isinstance(data, str | Path) else Path()
+        return reading.table(data, partial(_from_table, base, target, group), _is_value)
     if group:
         raise InputError("`group` names a table's column; without a table, the groups are the folders and videos")
     if sequence or target:
@@ -64,32 +69,31 @@ def _run_name(path: Path) -> str:
     return str(path if path.suffix.lower() in VIDEOS else path.parent)
 
 
-def _from_table(data: Any, target: str | None, group: str | None) -> tuple[dict[Path, Source], bool]:
-    table = read_table(
-        data,
-        lambda cell: (
-            is_number(cell) or Path(cell[-200:]).suffix.lower() in IMAGES + VIDEOS or looks_like_sequence(cell)
-        ),
-    )
-    files = table.text(require_column(table.columns, FILE))
-    column = require_column(table.columns, target or LABEL)
-    group = require_column(table.columns, group) if group else find_column(table.columns, GROUP)
-    scale = find_column(table.columns, SCALE)
+def _is_value(cell: str) -> bool:
+    return is_amount(cell) or Path(cell[-200:]).suffix.lower() in IMAGES + VIDEOS or looks_like_sequence(cell)
+
+
+def _from_table(base: Path, target: str | None, group: str | None, table: Table) -> tuple[dict[Path, Source], bool]:
+    files = table.text(table.require(FILE))
+    column = table.require(target or LABEL, option="target")
+    group = table.require(group) if group else table.find(GROUP, option="group")
+    scale = table.find(SCALE)
     is_numeric = column in table.numeric_columns()
-    problems = [
-        problem for name in filter(None, (scale, column if is_numeric else None)) for problem in table.non_numbers(name)
-    ]
-    labels = [repr(value) for value in table.numbers(column).tolist()] if is_numeric else table.text(column)
-    base = Path(data).parent if isinstance(data, str | Path) else Path()
-    groups, scales = table.text(group) if group else None, table.numbers(scale) if scale else None
+    if is_numeric:
+        table.amounts(column, needed=True)
+    labels = (
+        [repr(value) for value in table.like(column, target or column).tolist()] if is_numeric else table.text(column)
+    )
+    groups, scales = table.text(group) if group else None, table.matrix([scale])[:, 0] if scale else None
+    unit = table.unit(column)
     sources: dict[Path, Source] = {}
-    for row, (number, name, label) in enumerate(zip(table.row_numbers, files, labels)):
+    for row, (name, label) in enumerate(zip(files, labels)):
         try:
             if not name or (not is_numeric and is_missing(label)):
                 raise InputError(f"the file or its {column} is empty")
             is_sequence = not is_numeric and (looks_like_sequence(label) or any(map(is_number, label.split()[1:-1])))
             if is_sequence:
-                parse_sequence(label)
+                label = str(parse_sequence(label, unit=unit if unit and unit.base == CELSIUS.base else None))
             for path in image_files(base / name.replace("\\", "/")):
                 source = Source(
                     "" if is_sequence else label,
@@ -100,18 +104,18 @@ def _from_table(data: Any, target: str | None, group: str | None) -> tuple[dict[
                 if sources.setdefault(path, source) != source:
                     raise InputError(f"{path} is listed twice, with different values")
         except InputError as error:
-            problems.append(f"row {number}: {error}")
-    refuse_rows(problems)
+            table.complain(row, str(error))
+    table.refuse_problems()
     return sources, is_numeric
 
 
 def frame_labels(
-    frames: list[Frame], sources: dict[Path, Source], thermometer: Thermometer, margin_c: float
+    frames: list[Frame], sources: dict[Path, Source], thermometer: Thermometer, margin_c: float, reading: Reading
 ) -> list[str]:
     """Empty for a frame within `margin_c` of a transition, where two phases may be in view."""
     labels = [sources[frame.path].label for frame in frames]
     rows = [row for row, label in enumerate(labels) if not label]
-    for row, celsius in zip(rows, thermometer.read([frames[row] for row in rows])[0] if rows else ()):
+    for row, celsius in zip(rows, thermometer.read([frames[row] for row in rows], reading)[0] if rows else ()):
         sequence = sources[frames[row].path].sequence
         labels[row] = _phase_at(sequence, celsius, margin_c) if sequence else repr(float(celsius))
     return labels

@@ -12,6 +12,7 @@ from lcdesign.files.atomic import check_output
 from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.numbers import is_number, to_number
+from lcdesign.files.tables import Reading
 from lcdesign.learn.features import Predictor, thinned
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Prototypes
@@ -87,6 +88,7 @@ def texture_train(
         workers: The cores or cluster to use.
         **options: `method` (default, knn, sequential or inception), `features` (multiscale, patterns, types or edges),
             `task` (class or number), `colour`, `um_per_pixel`, and `crop` and `tile` as for `texture_features`.
+            Also `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.texture_train("data/simulated-textures/runs.csv", method="knn").labels
@@ -94,11 +96,12 @@ def texture_train(
     """
     if output:
         check_output(Path(output), [data])
+    reading = Reading.taken_from(options)
     how, labelling = Method(**options), labelling or Labelling()
     if network is not None and how.method not in cnn.KINDS:
         raise InputError("the options of a CNN, such as `epochs`, need `method` sequential or inception")
     network = network or cnn.CnnTraining()
-    method, examples = how.method, read_examples(data, labelling, how.featuriser(network), workers)
+    method, examples = how.method, read_examples(data, labelling, how.featuriser(network), workers, reading)
     labels, y = _targets(examples, how.task)
     has_groups = "" not in examples.groups and len(set(examples.groups)) > 1
     groups = group_codes(examples.groups) if has_groups else np.arange(len(y))

@@ -1,7 +1,8 @@
 """`lcdesign.mixture_peaks`: the reflection band of each spectrum."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,8 @@ from lcdesign.files.folders import files_in
 from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import to_number
 from lcdesign.files.records import beside_input
-from lcdesign.files.tables import Table, find_column, read_table
+from lcdesign.files.tables import Reading, Table
+from lcdesign.formulation.spectra.exports import read_spectra
 from lcdesign.quantities import SAMPLE, WAVELENGTH
 from lcdesign.results import Result, verb
 
@@ -33,6 +35,7 @@ def mixture_peaks(
     low_nm: float = 0.0,
     high_nm: float = np.inf,
     strict: bool = False,
+    **reading: Any,
 ) -> Result:
     """A row for each spectrum, with its peak and full width at half height.
 
@@ -43,12 +46,22 @@ def mixture_peaks(
         low_nm: Ignore shorter wavelengths.
         high_nm: Ignore longer wavelengths.
         strict: Fail at the first bad spectrum.
+        **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> list(lcdesign.mixture_peaks("data/simulated-spectra.csv", components=["A", "B", "C"]))[:4]
         ['A', 'B', 'C', 'file']
     """
-    is_frame = isinstance(spectra, pd.DataFrame)
+    if components and blends is not None:
+        raise InputError("give `components` or `blends`, not both")
+    reader, is_frame = Reading(**reading), isinstance(spectra, pd.DataFrame | pd.Series)
+    if (
+        is_frame
+        and spectra.index.dtype.kind in "iuf"
+        and (spectra.ndim == 1 or all(WAVELENGTH.rank(str(c)) is None for c in spectra))
+        and spectra.index.min() >= 100
+    ):
+        spectra = spectra.rename_axis(spectra.index.name or WAVELENGTH.name)
     sources = [spectra] if is_frame else spectrum_files(spectra)
     rows = []
     for source in sources:
@@ -56,7 +69,7 @@ def mixture_peaks(
         if not is_frame and isinstance(blends, str | Path) and Path(blends).resolve() == source.resolve():
             continue
         try:
-            for sample, nm, values in _spectra(read_table(source), "" if is_frame else source.stem):
+            for sample, nm, values in read_spectra(source, reader):
                 within = (nm >= low_nm) & (nm <= high_nm)
                 peak = find_band(nm[within], values[within])
                 verdict = {"status": "ok", "reason": "" if peak else "no peak"}
@@ -66,31 +79,16 @@ def mixture_peaks(
     table = pd.DataFrame(rows)
     if blends is not None or components:
         parts = (
-            _named_blends(table, listed(components)) if blends is None else _listed_blends(read_table(blends), table)
+            _named_blends(table, listed(components))
+            if blends is None
+            else reader.table(blends, partial(_listed_blends, table))
         )
         table = beside_input(parts, table)
-    return Result([table], rows="spectra", strict=strict)
+    return Result([table], reader.notes() if (table["status"] == "ok").any() else [], rows="spectra", strict=strict)
 
 
 def spectrum_files(sources: Any) -> list[Path]:
     return files_in(sources, lambda path: path.suffix.lower() not in _NOT_SPECTRA, "spectra")
-
-
-def _spectra(table: Table, stem: str) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    numeric = table.numeric_columns()
-    if len(numeric) < 2:
-        raise InputError("a spectrum needs a column of wavelengths and one of reflectance")
-    axis = find_column(numeric, WAVELENGTH) or numeric[0]
-    nm = table.numbers(axis)
-    known = np.flatnonzero(~np.isnan(nm))
-    table = table.where([known[0] <= row <= known[-1] for row in range(len(nm))])  # instruments add a closing line
-    columns = [column for column in numeric if column != axis and column.lower() not in ("pixel", "index")]
-    nm, matrix = table.matrix([axis], allow_missing=True)[:, 0], table.matrix(columns, allow_missing=True)
-    if not (np.nanmin(nm) >= 100 and np.nanmax(nm) <= 30_000):
-        raise InputError(f"{axis} runs from {np.nanmin(nm):g} to {np.nanmax(nm):g}, which is no wavelength in nm")
-    for column, values in zip(columns, matrix.T):
-        kept = ~np.isnan(nm + values)
-        yield column if len(columns) > 1 or not stem else stem, nm[kept], values[kept]
 
 
 def find_band(nm: np.ndarray, values: np.ndarray) -> dict[str, float] | None:
@@ -146,12 +144,13 @@ def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFram
     return pd.DataFrame(parts, columns=list(components))
 
 
-def _listed_blends(blends: Table, peaks: pd.DataFrame) -> pd.DataFrame:
-    column = find_column(blends.columns, SAMPLE) or blends.columns[0]
+def _listed_blends(peaks: pd.DataFrame, blends: Table) -> pd.DataFrame:
+    column = blends.find(SAMPLE) or blends.take(blends.columns[0], SAMPLE.name)
     row_of = {name.casefold(): row for row, name in enumerate(blends.text(column))}
     rows = [row_of.get(s.casefold(), row_of.get(f.casefold())) for s, f in zip(peaks["sample"], peaks["file"])]
     absent = [
         sample for sample, row, status in zip(peaks["sample"], rows, peaks["status"]) if row is None and status == "ok"
     ]
     refuse_rows([f"the column {column!r} of the blends lacks {sample!r}" for sample in absent])
+    blends.roles.update({other: other for other in blends.columns if other != column})
     return blends.frame().drop(columns=column).reindex(rows).reset_index(drop=True)

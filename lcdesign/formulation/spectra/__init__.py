@@ -1,0 +1,1 @@
+"""Spectra: reading instruments' exports, and finding their bands."""

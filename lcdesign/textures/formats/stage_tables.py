@@ -1,0 +1,99 @@
+"""Each frame's temperature from a table: by file, by frame number, by a stage's log of times, or row by row."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lcdesign.errors import InputError, refuse_rows
+from lcdesign.files.tables import Table
+from lcdesign.quantities import FILE, TEMPERATURE, TIME
+from lcdesign.textures.frames import Frame
+
+
+def from_table(
+    frames: Sequence[Frame], seconds: np.ndarray, by_time: bool, table: Table
+) -> tuple[np.ndarray, np.ndarray]:
+    """Temperatures, and each frame's place in time. `seconds` are from the first frame, and NaN where unknown.
+
+    `by_time` says that the user gave them, so that the table must be a log.
+    """
+    column = table.require(TEMPERATURE) if table.has_header else table.columns[-1]
+    values = table.amounts(column, TEMPERATURE, needed=True).values
+    table.refuse_problems()
+    files, numbers = _file_column(table, frames), table.find("frame")
+    if by_time and (files or numbers or not table.find(TIME)):
+        raise InputError(f"`interval` goes with a log of times alone, and {table.origin} is none; leave it out")
+    if files or numbers:
+        rows = _rows_by_name(table, files, numbers, frames)
+        return values[rows], np.array(rows, dtype=float)
+    has_clock = not np.isnan(seconds).all()
+    if has_clock and (times := table.find(TIME)):
+        if np.count_nonzero(seconds == 0) > 1:
+            raise InputError("a log of times fits one run; give one folder or video")
+        return _from_log(table, times, values, seconds), np.arange(len(frames), dtype=float)
+    if len(values) != len(frames):
+        is_log = any(TIME.rank(name) is not None for name in table.columns)
+        advice = "give the seconds between frames as `interval`" if is_log else "add a column file, frame or time"
+        raise InputError(f"{table.origin} has {len(values)} temperatures for {len(frames)} frames; {advice}")
+    return values, np.arange(len(values), dtype=float)
+
+
+def _file_column(table: Table, frames: Sequence[Frame]) -> str | None:
+    """Whatever it is called, a column that names the files says which row is whose."""
+    if (chosen := table.chosen(FILE)) is not None:
+        return table.take(chosen, FILE.name) if chosen else None
+    names = {frame.path.name.casefold() for frame in frames}
+    stems = {frame.path.stem.casefold() for frame in frames}
+    for known, columns in (
+        (names, table.columns),
+        (stems, set(table.columns) - {*table.numeric_columns(), *table.roles}),
+    ):
+        for column in (column for column in table.columns if column in columns):
+            if any(Path(cell.replace("\\", "/")).name.casefold() in known for cell in table.text(column)):
+                return table.take(column, FILE.name)
+    return table.find(FILE)
+
+
+def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """The first frame is taken to be at the log's first row."""
+    times = table.amounts(column, TIME, needed=True).values
+    table.refuse_problems()
+    times = times - times[0]
+    if (np.diff(times) < 0).any():
+        raise InputError(f"{table.origin}: the times in {column!r} go backwards")
+    if np.nanmax(seconds) > times[-1] + (np.median(np.diff(times)) if len(times) > 1 else 0):
+        raise InputError(
+            f"{table.origin} covers {times[-1]:g} s, and the frames {np.nanmax(seconds):g} s; "
+            f"check `interval`, and the unit of {column!r}"
+        )
+    return np.interp(seconds, times, values)
+
+
+def _rows_by_name(table: Table, files: str | None, numbers: str | None, frames: Sequence[Frame]) -> list[int]:
+    names = (
+        [name.replace("\\", "/").casefold().removeprefix("./") for name in table.text(files)]
+        if files
+        else [""] * len(table)
+    )
+    indices = table.matrix([numbers])[:, 0] if numbers else np.zeros(len(table))
+    table.refuse_problems()
+    if files and len(set(names)) == len(names) and not any(frame.in_stack for frame in frames):
+        indices = np.zeros(len(table))  # a count beside the names of still images
+    row_of = {key: row for row, key in enumerate(zip(names, indices))}
+    if len(row_of) < len(table):
+        raise InputError("the table lists a frame twice; name files with their folder, or add a column frame")
+    rows = []
+    for position, frame in enumerate(frames):
+        parts = [part.casefold() for part in frame.path.parts]
+        endings = ["/".join(parts[i:]).replace("//", "/") for i in range(len(parts))]
+        spellings = [*endings, frame.path.stem.casefold()] if files else [""]
+        index = frame.index if files or frame.in_stack else position
+        rows.append(next((row_of[name, index] for name in spellings if (name, index) in row_of), -1))
+    absent = [
+        f"{frame.path}, frame {frame.index}" if frame.in_stack else frame.path
+        for frame, row in zip(frames, rows)
+        if row < 0
+    ]
+    refuse_rows([f"the table has no temperature for {name}" for name in absent[:10]])
+    return rows
