@@ -1,22 +1,21 @@
-"""A seeded genetic search over vectors of genes between 0 and 1, on deap."""
+"""A seeded genetic search over vectors of genes between 0 and 1. It draws from no global generator."""
 
-import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from operator import attrgetter
+from random import Random
 
 import numpy as np
-from deap import algorithms, base, tools
+
+_TOURNAMENT = 3
+_ELITE = 2
+_LOSS = attrgetter("loss")
 
 
-class _Loss(base.Fitness):
-    weights = (-1.0,)
-
-
+@dataclass(frozen=True)
 class _Individual:
-    def __init__(self, genes: np.ndarray) -> None:
-        self.genes = genes
-        self.fitness = _Loss()
+    genes: np.ndarray
+    loss: float
 
 
 @dataclass(frozen=True)
@@ -29,38 +28,31 @@ class Search:
     def minimise(self, loss: Callable[[np.ndarray], float], start: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The last generation, best first. `start` has a row for each individual."""
 
-        def mate(a: _Individual, b: _Individual) -> tuple[_Individual, _Individual]:
-            swap = rng.random(len(a.genes)) < 0.5
-            a.genes, b.genes = np.where(swap, b.genes, a.genes), np.where(swap, a.genes, b.genes)
-            return a, b
+        def ranked(elite: list[_Individual], children: Iterable[np.ndarray]) -> list[_Individual]:
+            return sorted(elite + [_Individual(genes, loss(genes)) for genes in children], key=_LOSS)[: len(start)]
 
-        def mutate(one: _Individual) -> tuple[_Individual]:
-            hit = rng.random(len(one.genes)) < self.mutation
-            one.genes = (one.genes + hit * rng.normal(0, 0.3, len(hit))).clip(0, 1)
-            return (one,)
-
-        def ranked(population: list[_Individual]) -> list[Any]:
-            for one in population:
-                if not one.fitness.valid:
-                    one.fitness.values = (loss(one.genes),)
-            return tools.selBest(population, len(start))
-
-        toolbox = base.Toolbox()
-        toolbox.register("clone", lambda one: _Individual(one.genes))
-        toolbox.register("mate", mate)
-        toolbox.register("mutate", mutate)
-        outer_state = random.getstate()  # deap draws from the global generator
-        random.seed(int(rng.integers(1 << 32)))
-        try:
-            population = ranked([_Individual(genes) for genes in start])
-            record, stalled = population[0].fitness.values[0], 0
-            for _ in range(self.generations):
-                parents = tools.selTournament(population, len(start), tournsize=3)
-                population = ranked(population[:2] + algorithms.varAnd(parents, toolbox, self.crossover, 1.0))
-                best = population[0].fitness.values[0]
-                record, stalled = (best, 0) if best < record - 0.01 * abs(record) else (record, stalled + 1)
-                if stalled >= self.patience:
-                    break
-        finally:
-            random.setstate(outer_state)
+        chance = Random(int(rng.integers(1 << 32)))
+        population = ranked([], start)
+        record, stalled = population[0].loss, 0
+        for _ in range(self.generations):
+            winners = [min((chance.choice(population) for _ in range(_TOURNAMENT)), key=_LOSS) for _ in population]
+            population = ranked(population[:_ELITE], self._children([one.genes for one in winners], chance, rng))
+            best = population[0].loss
+            record, stalled = (best, 0) if best < record - 0.01 * abs(record) else (record, stalled + 1)
+            if stalled >= self.patience:
+                break
         return np.array([one.genes for one in population])
+
+    def _children(self, parents: list[np.ndarray], chance: Random, rng: np.random.Generator) -> list[np.ndarray]:
+        """Uniform crossover of neighbours, then Gaussian mutation."""
+        children = list(parents)
+        for second in range(1, len(parents), 2):
+            if chance.random() < self.crossover:
+                a, b = parents[second - 1], parents[second]
+                swap = rng.random(len(a)) < 0.5
+                children[second - 1], children[second] = np.where(swap, b, a), np.where(swap, a, b)
+        for index, genes in enumerate(children):
+            chance.random()  # unused, but without this draw a seed would no longer give the fit that it gave
+            hit = rng.random(len(genes)) < self.mutation
+            children[index] = (genes + hit * rng.normal(0, 0.3, len(hit))).clip(0, 1)
+        return children
