@@ -7,22 +7,20 @@ import pickle
 import signal
 import sys
 import threading
-import warnings
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from threadpoolctl import ThreadpoolController
-
 from lcdesign import __version__, storage
 from lcdesign.errors import InputError, import_extra
+from lcdesign.threads import no_warnings, one_thread
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -120,37 +118,28 @@ def map_chunks(function: Callable[[T], R], chunks: Iterable[T], workers: Workers
             yield finish()
 
 
-def one_thread() -> AbstractContextManager[Any]:
-    """Sums run in one order on one thread, so results do not depend on the number of cores."""
-    return _thread_pools(len(sys.modules)).limit(limits=1)
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(modules_imported: int) -> ThreadpoolController:
-    """Finding them is slow, and only an import can add one."""
-    return ThreadpoolController()
-
-
 def _call(function: Callable[[T], R], chunk: T) -> R:
     """A chunk makes many objects and few cycles, so the collector waits until it is over."""
-    was_collecting = gc.isenabled()
-    gc.disable()
+    # There is one collector, which threads that took turns with it could leave off.
+    pauses_collector = gc.isenabled() and threading.current_thread() is threading.main_thread()
     try:
+        if pauses_collector:
+            gc.disable()
         with one_thread():
             return function(chunk)
     finally:
-        if was_collecting:
+        if pauses_collector:
             gc.enable()
 
 
-def _install(function: bytes) -> None:
+def _install(function: bytes, lifeline: Any) -> None:
+    """Only the parent holds the other end of the pipe `lifeline`, so it closes however the parent ends."""
     global _installed
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C, and stops us
-    parent = os.getppid()
 
     def leave_with_parent() -> None:
-        while os.getppid() == parent:
-            threading.Event().wait(1)
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
@@ -161,25 +150,49 @@ def _call_installed(chunk: Any) -> Any:
     return _call(_installed, chunk)
 
 
+def _block_signals() -> None:
+    """A terminal signals all our processes. Those that this thread starts are deaf from their first moment."""
+    from multiprocessing import resource_tracker
+
+    if sys.platform != "win32":
+        signals = {signal.SIGINT, signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM}
+        signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+        resource_tracker.ensure_running()  # loky would start it, and that unblocks Ctrl-C
+        signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+
+
 @contextmanager
 def _local_pool(function: Callable[[Any], Any], jobs: int | None) -> Iterator[_Pool]:
     """This process counts as a worker, which hides the others' start-up; joblib's Parallel waits for it."""
+    from concurrent.futures import ThreadPoolExecutor
+    from multiprocessing import Pipe
+
     from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 
     others = min(jobs or sys.maxsize, cpu_count()) - 1
     if not others:
         yield _ALONE
         return
-    executor = ProcessPoolExecutor(others, initializer=_install, initargs=(pickle.dumps(function),), env=_ONE_THREAD)
-    try:
-        started = executor.submit(int)  # a short job is over before any worker has started
-        yield _Pool(
-            partial(executor.submit, _call_installed), 2 * others, lambda out: out >= 2 * others or not started.done()
-        )
-    except BrokenExecutor as error:
-        raise InputError("a worker process died, perhaps for lack of memory; try fewer `jobs`") from error
-    finally:
-        executor.shutdown(kill_workers=True)
+    with ExitStack() as stack:
+        lifeline, _held_end = map(stack.enter_context, Pipe(duplex=False))
+
+        def start() -> tuple[Any, Future]:
+            _block_signals()
+            setup = (pickle.dumps(function), lifeline)
+            executor = ProcessPoolExecutor(others, initializer=_install, initargs=setup, env=_ONE_THREAD)
+            stack.callback(executor.shutdown, kill_workers=True)
+            return executor, executor.submit(int)  # a short job is over before any worker has started
+
+        try:
+            # Ctrl-C interrupts only the main thread, so this one never leaves a worker half started.
+            with ThreadPoolExecutor(1) as starter:
+                executor, started = starter.submit(start).result()
+            slots = 2 * others
+            yield _Pool(
+                partial(executor.submit, _call_installed), slots, lambda out: out >= slots or not started.done()
+            )
+        except BrokenExecutor as error:
+            raise InputError("a worker process died, perhaps for lack of memory; try fewer `jobs`") from error
 
 
 _unpickled = lru_cache(maxsize=2)(pickle.loads)
@@ -199,8 +212,7 @@ def _dask_pool(function: Callable[[Any], Any], address: str) -> Iterator[_Pool]:
         raise InputError(f"no Dask scheduler with workers at {address}: {error}") from error
     with client:
         # A task, unlike scattered data, is made again when the worker that held it dies.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")  # the model, sent once
+        with no_warnings(UserWarning):  # of a large graph: the model, sent once
             shared = client.submit(bytes, pickle.dumps(function))
         slots = 2 * sum(client.nthreads().values())
         try:

@@ -53,10 +53,9 @@ def oblique_factor(angle_deg: float, refractive_index: float) -> float:
 
 def swatch_table() -> np.ndarray:
     """sRGB bytes for each visible nm: a reflection band in daylight, as the CIE 1931 observer sees it."""
-    import warnings
+    from lcdesign.threads import no_warnings
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with no_warnings(), np.printoptions():  # the import changes how NumPy prints numbers
         try:
             import colour as colour_science
         except ImportError as error:

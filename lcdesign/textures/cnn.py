@@ -1,6 +1,8 @@
 """The sub-phase paper's sequential and inception networks, on torch."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -13,6 +15,14 @@ from lcdesign.storage import stored
 
 KINDS = ("sequential", "inception")
 _BATCH = 64
+_GENERATOR_IN_USE = threading.Lock()
+
+
+@contextmanager
+def _taking_turns() -> Iterator[None]:
+    """New weights and dropout draw from torch's one generator, so one thread at a time builds or trains."""
+    with _GENERATOR_IN_USE:
+        yield
 
 
 @dataclass(frozen=True)
@@ -119,7 +129,8 @@ class Convolutional:
 
     @cached_property
     def _network(self) -> Any:
-        network = build(self.kind, self.convolutions, self.dense, self.channels, self.outputs)
+        with _taking_turns():
+            network = build(self.kind, self.convolutions, self.dense, self.channels, self.outputs)
         import torch
 
         network.load_state_dict({name: torch.from_numpy(np.array(value)) for name, value in self.state.items()})
@@ -131,6 +142,7 @@ class Convolutional:
         return raw.softmax(dim=1).numpy() if self.outputs > 1 else self.centre + self.spread * raw[:, 0].numpy()
 
 
+@_taking_turns()
 def fit_network(
     kind: str,
     tiles: np.ndarray,

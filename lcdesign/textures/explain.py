@@ -1,6 +1,5 @@
 """`lcdesign.texture_explain` and `texture_map`: which patterns tell classes apart, and how the images cluster."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +15,7 @@ from lcdesign.results import Result, verb
 from lcdesign.textures.featuriser import TextureFeaturiser
 from lcdesign.textures.frames import parse_crop
 from lcdesign.textures.training.examples import Examples, Labelling, read_examples
+from lcdesign.threads import no_warnings
 
 _EXPLAINED_FRAMES = 200
 _LEAST_MAPPED = 5
@@ -132,8 +132,7 @@ def embedding(examples: Examples, seed: int) -> pd.DataFrame:
     rows = examples.tiles.rows
     if len(rows) < _LEAST_MAPPED:
         raise InputError(f"a map needs at least {_LEAST_MAPPED} frames")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about the seed's cost in threads, and about clusters that do not touch
+    with no_warnings():  # about the seed's cost in threads, and about clusters that do not touch
         plane = (
             import_extra("umap", "explain")
             .UMAP(min(15, len(rows) - 1), random_state=seed, init="pca")

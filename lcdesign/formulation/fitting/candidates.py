@@ -1,6 +1,5 @@
 """The kinds of mixture model, each fitted and tried on blends that it has not seen."""
 
-import warnings
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,6 +15,7 @@ from lcdesign.learn.features import Predictor
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Network, Projected, Projection, Trees
 from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
+from lcdesign.threads import no_warnings
 
 FORMS = (*ORDERS, "tree", "network", "class-tree")
 _MOST_FOLDS = {"network": 10, "class-tree": 10}  # these are slow to fit; the others leave out one blend at a time
@@ -115,8 +115,7 @@ def _network(inputs: np.ndarray, values: np.ndarray, seed: int) -> Projected:
 
     scaling, centre, spread = Projection.standardising(inputs), values.mean(), values.std() or 1.0
     network = MLPRegressor(hidden_layer_sizes=(64, 32), max_iter=1000, tol=1e-6, n_iter_no_change=30, random_state=seed)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+    with no_warnings(ConvergenceWarning):
         network.fit(scaling.apply(inputs), (values - centre) / spread)
     weights, biases = network.coefs_, network.intercepts_
     return Projected(

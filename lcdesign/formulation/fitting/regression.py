@@ -1,6 +1,5 @@
 """Least squares for Scheffé's polynomials, on statsmodels: coefficients, elimination and ANOVA."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from lcdesign.formulation.scheffe import Scheffe, Terms, design_matrix, term_name
 from lcdesign.learn.validation import group_codes
+from lcdesign.threads import no_warnings
 
 SIGNIFICANCE = 0.05
 
@@ -38,8 +38,7 @@ def least_squares(inputs: np.ndarray, values: np.ndarray, terms: Terms, eliminat
 def statistics(fit: Any, terms: Terms, names: Sequence[str], inputs: np.ndarray) -> dict[str, Any]:
     spare = int(fit.df_resid)
     blank = np.full(len(terms), np.nan)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RuntimeWarning)  # a perfect fit divides by zero
+    with no_warnings(RuntimeWarning):  # a perfect fit divides by zero
         columns = zip(terms, fit.params, fit.bse if spare else blank, fit.pvalues if spare else blank)
         return {
             "coefficients": [

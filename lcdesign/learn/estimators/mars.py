@@ -1,6 +1,5 @@
 """Multivariate adaptive regression splines: fitted by py-earth2, frozen as hinges."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from lcdesign.errors import InputError
 from lcdesign.learn.estimators.base import Frozen, FrozenClassifier, FrozenRegressor
 from lcdesign.learn.predictors import Hinges
+from lcdesign.threads import no_warnings
 
 _AS_GOOD = 1.05  # a lower degree wins unless a higher one cuts the GCV by more than this
 
@@ -26,8 +26,7 @@ class _Mars(Frozen):
         n_classes = len(getattr(self, "classes_", ()))
         outputs = np.eye(n_classes)[y] if n_classes > 2 else y.astype(float)
         fits = []
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with no_warnings():
             for degree in sorted(self.degrees):
                 # Friedman's fast variant tries only the most promising parents, which wide tables need.
                 earth = Earth(

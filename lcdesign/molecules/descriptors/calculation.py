@@ -1,7 +1,7 @@
 """Descriptors by pool, family or name: Mordred, RDKit's WHIM, and the mesogen family."""
 
 import re
-import warnings
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -22,6 +22,7 @@ from lcdesign.molecules.descriptors.cache import DescriptorCache
 from lcdesign.molecules.descriptors.order_rules import OrderRules
 from lcdesign.molecules.standard import Molecule
 from lcdesign.molecules.stereo import one_enantiomer
+from lcdesign.threads import no_warnings
 
 MAX_MORDRED_ATOMS = 300
 # These families walk every path or subgraph, whose number explodes in large fused systems and in cages.
@@ -133,6 +134,10 @@ def _families(names: tuple[str, ...]) -> list[_Family]:
     return families
 
 
+# Mordred keeps the molecule at hand on its calculator and on each descriptor, and all calculators share those.
+_MORDRED_IN_USE = threading.Lock()
+
+
 @lru_cache(maxsize=32)
 def _calculator(families: tuple[_Family, ...]) -> Any:
     from mordred import Calculator
@@ -155,8 +160,7 @@ def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None
     anatomy = dissect(molecule)
     found: dict[str, Any] = mesogen.describe(molecule, anatomy, OrderRules()).values
     asked = {family.name for family in families}
-    with rdBase.BlockLogs(), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with rdBase.BlockLogs(), no_warnings():
         conformer = (own or extended_conformer(molecule, method)) if any(family.is_3d for family in families) else None
         if conformer and "mesogen3d" in asked:
             found |= zip(shape_3d.MEANINGS, shape_3d.shape_descriptors(conformer))
@@ -171,6 +175,7 @@ def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None
                 and not _would_stall(family.name, molecule, anatomy)
             )
             if mol and chosen:
-                found |= _calculator(chosen)(mol).fill_missing().asdict()
+                with _MORDRED_IN_USE:
+                    found |= _calculator(chosen)(mol).fill_missing().asdict()
     rows = {f.signature: np.array([found.get(name, np.nan) for name in f.names], dtype=float) for f in families}
     return {signature: np.where(np.isfinite(row), row, np.nan) for signature, row in rows.items()}
