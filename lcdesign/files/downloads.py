@@ -10,6 +10,7 @@ import platformdirs
 
 from lcdesign.errors import InputError
 from lcdesign.files.atomic import replacing
+from lcdesign.files.stale import remove_stale
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class Dataset:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("LCDESIGN_CACHE") or platformdirs.user_cache_dir("lcdesign"))
+    folder = Path(os.environ.get("LCDESIGN_CACHE") or platformdirs.user_cache_dir("lcdesign"))
+    remove_stale(folder)
+    return folder
 
 
 def writable_cache(name: str) -> Path | None:

@@ -34,7 +34,7 @@ class DescriptorCache:
         self._versions = versions
         folder = writable_cache("descriptors") if enabled else None
         try:
-            self._connection = _connect(folder / "values.sqlite" if folder else ":memory:")
+            self._connection = _connect(folder / "checked.sqlite" if folder else ":memory:")
         except (sqlite3.Error, OSError):
             self._connection = _connect(":memory:")
 
@@ -58,6 +58,8 @@ class DescriptorCache:
 
     def write(self, structure: str, values: dict[str, np.ndarray]) -> None:
         key = self.digest(self._versions + structure)
+        # RDKit answers Ctrl-C by giving no conformer, which must not be remembered as the molecule's fault.
+        values = {family: row for family, row in values.items() if not np.isnan(row).all()}
         with suppress(sqlite3.Error), self._connection:
             rows = [(key, family, row.tobytes(), zlib.crc32(row.tobytes())) for family, row in values.items()]
             self._connection.executemany("INSERT OR REPLACE INTO checked VALUES (?, ?, ?, ?)", rows)
