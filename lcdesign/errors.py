@@ -12,6 +12,10 @@ NAMED = re.compile(r"(?<![\w'])`(\w+(?:\(\))?)`")
 class InputError(ValueError):
     """Something the user can mend. Its message names a parameter as `top`, and a verb as `get_data()`."""
 
+    def __str__(self) -> str:
+        """Further arguments are a list of problems, one to a line."""
+        return "\n  ".join(map(str, self.args))
+
     @property
     def parameters(self) -> list[str]:
         """The parameters that the message names, so that a form can show it beside their fields."""
@@ -33,7 +37,7 @@ def refuse_rows(problems: Sequence[str]) -> None:
     if len(problems) == 1:
         raise InputError(problems[0])
     if problems:
-        raise InputError("\n  ".join([f"{len(problems)} problems in the input:", *problems]))
+        raise InputError(f"{len(problems)} problems in the input:", *problems)
 
 
 def import_extra(module: str, extra: str) -> Any:

@@ -110,7 +110,7 @@ def test_interrupt_leaves_no_file(long_file):
         assert run.poll() is None
         time.sleep(0.02)
     os.killpg(run.pid, signal.SIGINT)
-    assert b"Traceback" not in run.communicate()[1] and run.returncode
+    assert (run.communicate()[1], run.returncode) == (b"", 130)
     assert list(long_file.parent.iterdir()) == [long_file]
 
 

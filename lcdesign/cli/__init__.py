@@ -2,26 +2,27 @@
 
 import gc
 import os
-import signal
 import sys
 from importlib import import_module
-
-import typer
+from typing import TYPE_CHECKING
 
 from lcdesign import __version__
-from lcdesign.cli.messages import say
-from lcdesign.errors import InputError
+from lcdesign.cli.signals import stopping_cleanly
+
+if TYPE_CHECKING:  # all else is imported once Ctrl-C is taken care of
+    import typer
 
 COMMANDS = ("screen", "series", "design", "descriptors", "train", "compare", "color", "mixture", "texture", "data")
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"lcdesign {__version__}")
-        raise typer.Exit
+def build_app(names: tuple[str, ...] = COMMANDS) -> "typer.Typer":
+    import typer
 
+    def show_version(asked: bool) -> None:
+        if asked:
+            print(f"lcdesign {__version__}")
+            raise typer.Exit
 
-def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -34,7 +35,7 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     @app.callback()
     def root(
         version: bool = typer.Option(
-            False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+            False, "--version", callback=show_version, is_eager=True, help="Show the version."
         ),
     ) -> None:
         """Design liquid crystals: screen molecules, formulate colours, read textures."""
@@ -51,20 +52,33 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def main() -> None:
     # Imports and molecules make many objects and few cycles; the default threshold spends a tenth of the time looking.
     gc.set_threshold(500_000)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinds, so that drafts are removed
+    try:
+        with stopping_cleanly():
+            _run()
+    finally:
+        gc.freeze()  # spares the collector a last walk over every module at exit
+
+
+def _run() -> None:
+    from lcdesign.cli.messages import PlainStream, say
+    from lcdesign.errors import InputError
+
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    sys.stderr = PlainStream(sys.stderr)
+    if sys.stdout.isatty():  # piped records keep their cells as typed
+        sys.stdout = PlainStream(sys.stdout)
     try:
         build_app(tuple(name for name in COMMANDS if sys.argv[1:2] == [name]) or COMMANDS)(prog_name="lcdesign")
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
     except InputError as error:
-        say(*f"error: {error}".split("\n"))
+        message, *problems = error.args
+        say(f"error: {message}", *(f"  {problem}" for problem in problems))
         sys.exit(1)
     except OSError as error:
-        sys.exit(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        say(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        sys.exit(1)
     except MemoryError:
         sys.exit("error: out of memory; try a smaller input or fewer --jobs")
-    finally:
-        gc.freeze()  # spares the collector a last walk over every module at exit

@@ -1,5 +1,6 @@
 """Options that mean the same in every command."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import is_dataclass
@@ -107,8 +108,9 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def run(**given: Any) -> None:
         arguments = _gathered(function, given)
-        arguments["to"].check(_paths_in([value for name, value in given.items() if name not in _WRITTEN_TO]))
-        function(**arguments)
+        inputs = _paths_in([value for name, value in given.items() if name not in _WRITTEN_TO])
+        with arguments["to"].checked([*inputs, sys.stdin]):
+            function(**arguments)
 
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     vars(run)["__signature__"] = Signature([parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in flat])
@@ -116,11 +118,11 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _paths_in(value: object) -> list[Path]:
-    """Every file that an option could name, those in a folder too, since a figure could replace a micrograph."""
+    """Every file that an option could name. Those in a folder or a table are checked as they are found."""
     if isinstance(value, list):
         return [path for item in value for path in _paths_in(item)]
-    if isinstance(value, Path):
-        return [value, *value.rglob("*")]
+    if isinstance(value, os.PathLike):
+        return [Path(value)]
     return [Path(name) for name in (value, *value.split(","))] if isinstance(value, str) else []
 
 

@@ -1,14 +1,15 @@
 """Show a result where the user asked: a terminal table, records on standard output, or a file by its extension."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lcdesign.cli.messages import say
+from lcdesign.cli.messages import say, styled
 from lcdesign.errors import InputError, choose
-from lcdesign.files.atomic import check_output
+from lcdesign.files.atomic import writing_to
 from lcdesign.reports import PICTURES, TABLES, save
 
 if TYPE_CHECKING:
@@ -27,15 +28,16 @@ class Destination:
     def kind(self) -> str:
         return extension(self.path) if self.path else choose(self.format or "table", ("table", *TABLES[:3]), "format")
 
-    def check(self, inputs: Sequence[object]) -> None:
-        """So that a bad output fails before the work starts."""
-        for path, kinds in ((self.path, self.kinds), (self.report, PICTURES), (self.model, ())):
-            if path:
-                check_output(path, inputs)
-                if kinds and extension(path) not in kinds:
+    @contextmanager
+    def checked(self, inputs: Sequence[object]) -> Iterator[None]:
+        """Round a command, so that a bad output fails before the work starts."""
+        with writing_to(filter(None, (self.path, self.report, self.model)), inputs):
+            for path, kinds in ((self.path, self.kinds), (self.report, PICTURES)):
+                if path and kinds and extension(path) not in kinds:
                     raise InputError(f"cannot write {path}: end its name in .{', .'.join(kinds)}")
-        if self.kind != (self.format or self.kind).lower() and self.path:
-            raise InputError(f"--format {self.format} contradicts the extension of {self.path}; give only one")
+            if self.kind != (self.format or self.kind).lower() and self.path:
+                raise InputError(f"--format {self.format} contradicts the extension of {self.path}; give only one")
+            yield
 
     def show(self, result: "Result", view: Callable[[Any], Any] | None = None) -> None:
         """`view` condenses a table for a terminal."""
@@ -82,7 +84,10 @@ def with_progress(items: Iterable, unit: str, total: int | None, size: Callable)
 
     count = progress.TextColumn(f"{{task.completed:,.0f}}{f' of {total:,}' if total else ''} {unit}")
     columns = (progress.BarColumn(), count, progress.TimeElapsedColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    console = Console(file=styled(sys.stderr))
+    with progress.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as bar:
         task = bar.add_task(unit, total=total, completed=done)
         for item in stream:
             if sys.stdout.isatty():

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from lcdesign.cli.messages import printable, worded
+from lcdesign.cli.messages import printable, styled, worded
 from lcdesign.files.records import rows_of, with_intervals
 
 _SHORTEST_CUT = 24
@@ -25,7 +25,7 @@ def cell(value: Any) -> str:
 
 
 def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bool = False) -> None:
-    stream = sys.stderr if to_stderr else sys.stdout
+    stream = styled(sys.stderr if to_stderr else sys.stdout)
     is_terminal = stream.isatty()
     in_colour = is_terminal and not os.environ.get("NO_COLOR")
     widths: list[int] = []
@@ -49,9 +49,7 @@ def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bo
         for row, remarks in zip(rows, rows_of(notes)):
             colour = row[names.index("hex")] if in_colour and "hex" in names else ""
             lines.append(_line(row, widths, may_cut) + _swatch(colour))
-            lines += [
-                f"  ↳ {printable(worded(line))}" for remark in remarks if remark for line in str(remark).split("\n")
-            ]
+            lines += [f"  ↳ {printable(worded(str(remark)))}" for remark in remarks if remark]
         stream.write("".join(line + "\n" for line in lines))
     stream.write("\n" if gap else "")
 

@@ -1,11 +1,14 @@
 """The files that a user means by a list of files and folders."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from lcdesign.errors import InputError
+from lcdesign.files.atomic import check_input
 
+Name = str | os.PathLike[str]
 _STRAYS = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -14,9 +17,9 @@ def natural_order(path: Path) -> list[list[str | int]]:
     return [[int(run) if run.isdecimal() else run for run in re.split(r"(\d+)", part.lower())] for part in path.parts]
 
 
-def files_in(sources: str | Path | Iterable[str | Path], wanted: Callable[[Path], bool], what: str) -> list[Path]:
+def files_in(sources: Name | Iterable[Name], wanted: Callable[[Path], bool], what: str) -> list[Path]:
     """Files as given; of folders, the `wanted` files at any depth, less hidden and system ones."""
-    paths = [Path(source) for source in ([sources] if isinstance(sources, str | Path) else sources)]
+    paths = [Path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
     found = []
     for path in paths:
         if path.is_dir():
@@ -28,6 +31,8 @@ def files_in(sources: str | Path | Iterable[str | Path], wanted: Callable[[Path]
             found.append(path)
     if not found:
         raise InputError(f"no {what} in {', '.join(map(str, paths[:3])) or 'the input'}")
+    for path in found:
+        check_input(path)
     return found
 
 

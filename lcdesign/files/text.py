@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from lcdesign.errors import InputError
+from lcdesign.files.atomic import check_input
 
 MAX_LINE_CHARACTERS = 1_000_000
 # In order of preference. Left to rank all code pages itself, the library misreads short files.
@@ -27,6 +28,7 @@ def suffix(path: Path) -> str:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    check_input(path)
     if not path.exists():
         raise InputError(f"{path}: no such file")
     if path.is_dir():

@@ -1,6 +1,7 @@
 """Self-contained HTML pages. Templates escape all text, and the page's policy forbids any request."""
 
 import base64
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +11,27 @@ import jinja2
 import pandas as pd
 
 from lcdesign.files.atomic import replacing
+from lcdesign.files.controls import without_controls
 from lcdesign.files.records import rows_of
 
+
+def _plain(value: object) -> object:
+    """What a template prints. Markup is its own output, and is plain already."""
+    return without_controls(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
+
+
+def _plain_json(value: object, **options: Any) -> str:
+    return without_controls(json.dumps(value, ensure_ascii=False, **options))
+
+
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("lcdesign.reports"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    loader=jinja2.PackageLoader("lcdesign.reports"),
+    autoescape=True,
+    finalize=_plain,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
+_TEMPLATES.policies["json.dumps_function"] = _plain_json
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError, choose
-from lcdesign.files.atomic import check_output
+from lcdesign.files.atomic import spares_inputs
 from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.tables import Reading
@@ -23,6 +23,7 @@ from lcdesign.quantities import name_key
 _AS_GOOD = 1.05
 
 
+@spares_inputs
 def mixture_fit(
     data: Any,
     response: str | None = None,
@@ -56,8 +57,6 @@ def mixture_fit(
         >>> lcdesign.mixture_fit("data/simulated-blends.csv", model="linear").coefficients["term"].tolist()
         ['A', 'B', 'C']
     """
-    if output:
-        check_output(Path(output), [data])
     form = model.lower().replace("_", "-").replace(" ", "-").replace("full-", "")
     for prefix in TRANSFORMS[1:]:
         if form.startswith(prefix):

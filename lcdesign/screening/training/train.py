@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError, choose
-from lcdesign.files.atomic import check_output
+from lcdesign.files.atomic import spares_inputs
 from lcdesign.files.inputs import description, listed, settled
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.tables import Reading
@@ -66,6 +66,7 @@ class Method:
         return Featuriser(names, listed(self.own_columns))
 
 
+@spares_inputs
 def train(
     data: Any,
     target: str | Sequence[str],
@@ -96,8 +97,6 @@ def train(
         >>> model.report["target"][0]
         'lc'
     """
-    if output:
-        check_output(Path(output), [data])
     reading = Reading.taken_from(method)
     how, targets = Method(**method), [target] if isinstance(target, str) else list(target)
     recipe, featuriser = how.recipe(), how.featuriser()

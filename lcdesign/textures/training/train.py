@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError, choose, import_extra
-from lcdesign.files.atomic import check_output
+from lcdesign.files.atomic import spares_inputs
 from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.numbers import is_number, to_number
@@ -67,6 +67,7 @@ class Method:
         return TextureFeaturiser(kind, self.colour, parse_crop(self.crop), self.tile, self.um_per_pixel, size)
 
 
+@spares_inputs
 def texture_train(
     data: Any,
     output: str | Path | None = None,
@@ -94,8 +95,6 @@ def texture_train(
         >>> lcdesign.texture_train("data/simulated-textures/runs.csv", method="knn").labels
         ['Iso', 'N', 'SmA']
     """
-    if output:
-        check_output(Path(output), [data])
     reading = Reading.taken_from(options)
     how, labelling = Method(**options), labelling or Labelling()
     if network is not None and how.method not in cnn.KINDS:
