@@ -11,6 +11,7 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -147,7 +148,8 @@ def test_fetching_and_refitting_on_threads(shared, new_cache, tmp_path):
         lcdesign.refit(["cholesteric"], tmp_path / name)
         return (tmp_path / name / "cholesteric.lcd").read_bytes()
 
-    pytest.importorskip("colour")
+    if not find_spec("colour"):  # importing it here would change how NumPy prints
+        pytest.skip("needs colour-science")
     new_cache()
     assert on_threads(refitted, "ab") == [refitted("c")] * 2
     assert not np.get_printoptions()["legacy"]
