@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import lcdesign
 from lcdesign import InputError, Thermometer
+from lcdesign.files.tables import Reading
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.names import temperature_in_name
 from lcdesign.textures.temperatures import split_runs
@@ -20,12 +21,12 @@ RAMP = list(range(30, 40))
 
 
 def read(names, **options):
-    return Thermometer(**options).read([Frame(Path("run", f"{name}.png")) for name in names])[0].tolist()
+    return Thermometer(**options).read([Frame(Path("run", f"{name}.png")) for name in names], Reading())[0].tolist()
 
 
 def runs(names, folder="run"):
     frames = [Frame(Path(folder, f"{name}.png")) for name in names]
-    temperatures, times = Thermometer().read(frames)
+    temperatures, times = Thermometer().read(frames, Reading())
     return [(run.name, run.direction, list(temperatures[run.rows])) for run in split_runs(frames, temperatures, times)]
 
 

@@ -10,11 +10,12 @@ from rdkit.Chem import AllChem, rdCIPLabeler
 
 import lcdesign
 from lcdesign import InputError
+from lcdesign.files.tables import Reading
 from lcdesign.molecules import codes
 from lcdesign.molecules.conformer_methods import FIRST_METHOD, LATEST_METHOD
 from lcdesign.molecules.descriptors.calculation import compute
 from lcdesign.molecules.formats.cdx import as_cdxml
-from lcdesign.molecules.formats.reading import read_all
+from lcdesign.molecules.formats.reading import read_chunks
 from lcdesign.molecules.formats.sdf import write_sdf
 from lcdesign.molecules.identity import could_be
 from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise, written_as
@@ -48,7 +49,7 @@ MARKED = [
 
 
 def read(path):
-    return [standardise(structure) for structure in read_all(path, 100)[0]]
+    return [standardise(structure) for structure in next(read_chunks(path, 100, None, Reading())).structures]
 
 
 def respelt(smiles, seed):

@@ -18,6 +18,8 @@ COMMANDS = ("screen", "series", "design", "descriptors", "train", "compare", "co
 def build_app(names: tuple[str, ...] = COMMANDS) -> "typer.Typer":
     import typer
 
+    from lcdesign.cli.options import OnceEach
+
     def show_version(asked: bool) -> None:
         if asked:
             print(f"lcdesign {__version__}")
@@ -46,6 +48,8 @@ def build_app(names: tuple[str, ...] = COMMANDS) -> "typer.Typer":
             app.add_typer(module.app, name=name, no_args_is_help=True)
         else:
             app.command(name, epilog=module.EXAMPLE, context_settings=getattr(module, "SETTINGS", None))(module.run)
+        for command in getattr(module, "app", app).registered_commands:
+            command.cls = OnceEach
     return app
 
 

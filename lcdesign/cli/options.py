@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import lcdesign
 from lcdesign.cli.output import Destination, with_progress
@@ -83,6 +84,17 @@ def blend_source(arguments: list[str] | None) -> str | list[str]:
 
 
 _WRITTEN_TO = ("output", "report", "checkpoint", "into")
+
+
+class OnceEach(TyperCommand):
+    """Left alone, the last of a repeated option wins, and the others are dropped without a word."""
+
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:
+        given = self.make_parser(context).parse_args(list(arguments))[2]
+        for option in given:
+            if given.count(option) > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise InputError(f"{option.opts[0]} is given twice; give it once, with commas if it takes several")
+        return super().parse_args(context, arguments)
 
 
 def _group_of(parameter: Parameter) -> Any:

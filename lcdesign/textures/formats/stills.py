@@ -1,7 +1,6 @@
 """JPEG, PNG and BMP, through Pillow."""
 
 import struct
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from PIL import Image
 
 from lcdesign.errors import InputError
 from lcdesign.textures.formats.pixels import ORIENTATION_TAG, TOO_LARGE, check_size, upright
+from lcdesign.threads import no_warnings
 
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, RuntimeError, struct.error)
 
@@ -19,10 +19,9 @@ _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, Runt
 @contextmanager
 def opened(path: Path, *formats: str) -> Iterator[Any]:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Pillow warns of sizes and odd metadata; we have our own limit
-            with Image.open(path, formats=formats) as image:
-                yield image
+        # Pillow warns of sizes and odd metadata; we have our own limit.
+        with no_warnings(), Image.open(path, formats=formats) as image:
+            yield image
     except Image.DecompressionBombError as error:
         raise InputError(TOO_LARGE) from error
     except InputError:
