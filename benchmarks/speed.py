@@ -33,7 +33,7 @@ from lcdesign.files.downloads import cache_folder
 from lcdesign.learn.estimators.kohonen import train_map
 from lcdesign.learn.kernels import squared_distances
 from lcdesign.measurements.public import database_rows
-from lcdesign.molecules.conformers import extended_conformer
+from lcdesign.molecules.geometry.conformers import extended_conformer
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import batched, map_chunks, one_thread
 

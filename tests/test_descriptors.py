@@ -9,8 +9,8 @@ from rdkit.Chem import AllChem
 
 import lcdesign
 from lcdesign import InputError
-from lcdesign.molecules.conformers import extended_conformer
 from lcdesign.molecules.descriptors import calculation as ours
+from lcdesign.molecules.geometry.conformers import extended_conformer
 from lcdesign.molecules.standard import require_molecule
 
 

@@ -15,9 +15,9 @@ from lcdesign import InputError
 from lcdesign.files.modelfile import FORMAT_VERSION
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.molecules import anatomy
-from lcdesign.molecules.conformer_methods import FIRST_METHOD
 from lcdesign.molecules.descriptors import fingerprints, meanings, mesogen, order_rules
 from lcdesign.molecules.descriptors.calculation import compute
+from lcdesign.molecules.geometry.conformer_methods import FIRST_METHOD
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.screening.model import MoleculeModel
 

@@ -122,7 +122,7 @@ def test_a_file_is_varied_as_its_smiles_would_be(options):
 def test_homologues_in_a_file_share_one_grid():
     members = pd.DataFrame({"smiles": [f"{'C' * n}O" + CORE.format("CCCC") for n in (1, 4, 9)]})
     assert len(lcdesign.series(members, "3-5", "2-3")) == 6
-    assert "keeps the other chains" in lcdesign.series.result(members, 3).notes[0]
+    assert "keeps the other chains" in lcdesign.series.result(members, 3).notes[1]
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,12 @@ from rdkit.Chem import AllChem, rdCIPLabeler
 import lcdesign
 from lcdesign import InputError
 from lcdesign.files.tables import Reading
-from lcdesign.molecules import codes
-from lcdesign.molecules.conformer_methods import FIRST_METHOD, LATEST_METHOD
 from lcdesign.molecules.descriptors.calculation import compute
+from lcdesign.molecules.formats import codes
 from lcdesign.molecules.formats.cdx import as_cdxml
 from lcdesign.molecules.formats.reading import read_chunks
 from lcdesign.molecules.formats.sdf import write_sdf
+from lcdesign.molecules.geometry.conformer_methods import FIRST_METHOD, LATEST_METHOD
 from lcdesign.molecules.identity import could_be
 from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise, written_as
 from lcdesign.molecules.stereo import fully_marked, mirrored
@@ -287,9 +287,7 @@ def test_files_that_hold_5cb(name):
     assert [molecule.smiles for molecule in read(FILES / name)] == [CB5]
 
 
-@pytest.mark.parametrize(
-    "column", ["InChI", pytest.param(None, marks=pytest.mark.xfail(reason="its names are codes too", strict=True))]
-)
+@pytest.mark.parametrize("column", ["InChI", None])
 def test_a_table_of_inchis(column):
     assert list(lcdesign.screen(FILES / "inchi.csv", column=column)["canonical_smiles"]) == [CB5]
 

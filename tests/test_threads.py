@@ -78,6 +78,7 @@ VERBS = WITH_WORKERS | {
     "mixture_peaks": lambda i: lcdesign.mixture_peaks(
         (DATA / "simulated-spectra.csv", INPUTS / "three-spectra.csv")[i]
     ),
+    "check_data": lambda i: lcdesign.check_data(pd.read_csv(DATA / "simulated-compounds.csv")[i:]),
     "mixture_eutectic": lambda i: lcdesign.mixture_eutectic(pd.read_csv(DATA / "invented-components.csv")[i:]),
 }
 

@@ -69,7 +69,7 @@ def test_every_bad_row_is_listed_at_once(compounds):
     frame.loc[3, "smiles"], frame.loc[7, "active"] = "C1CC", "perhaps"
     with pytest.raises(
         InputError,
-        match=r"(?s)3 problems.*row 1: the structure of row 41.*conflicting.*row 4: not a SMILES.*row 8: unknown label",
+        match=r"(?s)3 problems.*rows 1, 41.*conflicting.*row 4: not a SMILES.*row 8: unknown label",
     ):
         lcdesign.train(frame, "active")
 

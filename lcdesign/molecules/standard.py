@@ -8,11 +8,12 @@ import numpy as np
 from rdkit import Chem, rdBase
 
 from lcdesign.errors import InputError
-from lcdesign.molecules import inchi, stereo, sterols
-from lcdesign.molecules.codes import smiles_of_code
+from lcdesign.molecules import stereo, sterols
+from lcdesign.molecules.formats import inchi
+from lcdesign.molecules.formats.codes import smiles_of_code
+from lcdesign.molecules.formats.molblocks import is_mol_block, tidied
+from lcdesign.molecules.formats.shorthand import QUERY, REPEAT_UNIT, shorthand_in
 from lcdesign.molecules.identity import diastereomer
-from lcdesign.molecules.molblocks import is_mol_block, tidied
-from lcdesign.molecules.shorthand import QUERY, REPEAT_UNIT, shorthand_in
 
 MAX_HEAVY_ATOMS = 1000
 MAX_RINGS = 100

@@ -11,8 +11,8 @@ from rdkit import Chem, rdBase
 from lcdesign.files.inputs import settled
 from lcdesign.files.tables import Reading
 from lcdesign.molecules.descriptors.calculation import catalogue, compute, resolve
+from lcdesign.molecules.formats.molblocks import is_mol_block, tidied
 from lcdesign.molecules.formats.reading import read_chunks
-from lcdesign.molecules.molblocks import is_mol_block, tidied
 from lcdesign.molecules.standard import MolBlock, Molecule, Structure, Unreadable, is_smiles, standardise
 from lcdesign.parallel import LOCAL, Workers, batched, map_chunks
 from lcdesign.results import Result, verb

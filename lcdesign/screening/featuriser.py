@@ -8,11 +8,11 @@ import numpy as np
 
 from lcdesign.learn.features import Features
 from lcdesign.molecules.anatomy import SHAPES, Anatomy, dissect
-from lcdesign.molecules.conformer_methods import LATEST_METHOD
 from lcdesign.molecules.descriptors import mesogen
 from lcdesign.molecules.descriptors.fingerprints import circular_counts, word_counts
 from lcdesign.molecules.descriptors.meanings import MEANINGS
 from lcdesign.molecules.descriptors.order_rules import OrderRules
+from lcdesign.molecules.geometry.conformer_methods import LATEST_METHOD
 from lcdesign.molecules.standard import Molecule
 from lcdesign.storage import stored
 

@@ -12,7 +12,7 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
 from lcdesign.files.tables import Reading
-from lcdesign.files.tables.reading import frame_table
+from lcdesign.files.tables.frames import frame_table
 from lcdesign.molecules.formats.reading import Chunk, read_chunks
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles, standardise
 from lcdesign.parallel import LOCAL, Workers

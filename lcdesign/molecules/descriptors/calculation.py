@@ -15,11 +15,11 @@ from rdkit import Chem, rdBase
 from lcdesign import __version__
 from lcdesign.errors import InputError
 from lcdesign.molecules.anatomy import Anatomy, dissect
-from lcdesign.molecules.conformer_methods import LATEST_METHOD
-from lcdesign.molecules.conformers import extended_conformer
 from lcdesign.molecules.descriptors import meanings, mesogen, shape_3d
 from lcdesign.molecules.descriptors.cache import DescriptorCache
 from lcdesign.molecules.descriptors.order_rules import OrderRules
+from lcdesign.molecules.geometry.conformer_methods import LATEST_METHOD
+from lcdesign.molecules.geometry.conformers import extended_conformer
 from lcdesign.molecules.standard import Molecule
 from lcdesign.molecules.stereo import one_enantiomer
 from lcdesign.threads import no_warnings

@@ -10,7 +10,7 @@ from rdkit import Chem, rdBase
 from lcdesign.errors import InputError
 from lcdesign.files.text import open_bytes
 from lcdesign.molecules.formats.cdx import as_cdxml
-from lcdesign.molecules.shorthand import QUERY, names_one_atom, unexpanded
+from lcdesign.molecules.formats.shorthand import QUERY, names_one_atom, unexpanded
 from lcdesign.molecules.standard import Structure, Unreadable, as_smiles
 
 MAX_BYTES = 100 << 20

@@ -13,8 +13,8 @@ import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading, Table, TableStream, unique_names
-from lcdesign.files.tables.reading import frame_table
-from lcdesign.files.text import stream_lines, suffix
+from lcdesign.files.tables.frames import frame_table
+from lcdesign.files.text import lines_of, stream_blocks, suffix
 from lcdesign.molecules.formats.chemdraw import read_cdx, read_cdxml
 from lcdesign.molecules.formats.columns import is_molecule, structure_column
 from lcdesign.molecules.formats.sdf import read_sdf
@@ -99,7 +99,7 @@ def _open(source: Any, column: str | None, reading: Reading, needed: Sequence[st
     if column:
         raise InputError(f"`column` chooses among a table's columns, and {_name(source)} is no table")
     if isinstance(source, io.TextIOBase):
-        return _smi_entries(stream_lines(source, "standard input"))
+        return _smi_entries(lines_of(stream_blocks(source, "standard input")))
     if isinstance(source, Mapping):
         return ["name", "smiles"], ((n, item, [name, _shown(item)]) for n, (name, item) in enumerate(source.items(), 1))
     if not isinstance(source, Path):

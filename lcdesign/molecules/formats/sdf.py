@@ -12,7 +12,7 @@ from lcdesign.errors import InputError
 from lcdesign.files.atomic import replacing
 from lcdesign.files.records import rows_of
 from lcdesign.files.tables import Reading, unique_names
-from lcdesign.molecules.molblocks import tidied
+from lcdesign.molecules.formats.molblocks import tidied
 from lcdesign.molecules.standard import MolBlock, Structure
 from lcdesign.molecules.stereo import fully_marked
 

@@ -95,12 +95,10 @@ def _labelled(targets: Sequence[str], own_columns: Sequence[str], sheet: LabShee
         return 0 if name in classes else np.inf
 
     merged = merge(sheet.measurements(found | own, classes), tolerance)
-    for first, *others in merged.conflicts:
-        values = ", ".join(plain(one.value) for one in (first, *others))
-        rows = ", ".join(str(one.row) for one in others)
-        sheet.table.problems.append(
-            (first.row, f"the structure of row {rows}, with conflicting {first.quantity} ({values})")
-        )
+    for reports in merged.conflicts:
+        rows, values = ", ".join(str(one.row) for one in reports), ", ".join(plain(one.value) for one in reports)
+        problem = f"rows {rows}: one structure with conflicting {reports[0].quantity} ({values})"
+        sheet.table.problems.append((reports[0].row, problem))
     sheet.table.refuse_problems()
     as_classes, as_numbers = ({name: merged.values[name].to_numpy() for name in names} for names in (classes, numbers))
     return Labelled(merged.molecules, as_classes, as_numbers, merged.values[list(own)].to_numpy(), derived)

@@ -5,7 +5,7 @@ from rdkit import Chem, rdBase
 from rdkit.Chem import rdDistGeom, rdForceFieldHelpers, rdMolTransforms
 
 from lcdesign.molecules import stereo
-from lcdesign.molecules.conformer_methods import FIRST_METHOD, LATEST_METHOD
+from lcdesign.molecules.geometry.conformer_methods import FIRST_METHOD, LATEST_METHOD
 from lcdesign.molecules.standard import Molecule
 
 MAX_HEAVY_ATOMS = 200  # the force field's cost grows with the square of this

@@ -1,0 +1,1 @@
+"""The extended conformer, and the ways of building it that saved models name."""
