@@ -304,7 +304,7 @@ def test_tables_of_blends():
         ["mol_percent", "eutectic_melting_c"]
     ].tolist() == pytest.approx([63.9, 20.82], abs=0.05)
     model = lcdesign.mixture_fit(MIXTURES / "two-numbers.csv", model="linear")
-    assert model.response == "λmax (nm)" and "'λmax (nm)' as the response; left 'FWHM'" in model.summary().notes[1]
+    assert model.response == "λmax (nm)" and "'λmax (nm)' as wavelength_nm; left 'FWHM'" in model.summary().notes[1]
     assert lcdesign.mixture_fit(MIXTURES / "plus-minus.csv", model="linear").response_range == [460, 713]
     assert "left 'cell'" in lcdesign.mixture_fit(MIXTURES / "named-cells.csv", model="linear").card["notes"][0]
     rows = lcdesign.color(MIXTURES / "fourth-component.csv")

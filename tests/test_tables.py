@@ -6,7 +6,7 @@ import math
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lcdesign import InputError
@@ -87,6 +87,23 @@ def test_bad_files_name_their_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=cause):
         read_table(tmp_path / name)
+
+
+@given(
+    st.integers(0, 10_000),
+    st.sampled_from(["", " ", '"', "\n"]),
+    st.sampled_from(["", "\n", ",,\n", "a,b,c\n", "Total,9,9\n"]),
+)
+@settings(max_examples=20)
+def test_long_files_read_as_the_csv_module_reads_them(tmp_path_factory, odd_row, inside, extra):
+    rows = [[f"s{inside}{i}" if i == odd_row else f"s{i}", str(i), "0.5"] for i in range(10_001)]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([["a", "b", "c"], *rows])
+    path = tmp_path_factory.mktemp("long") / "t.csv"
+    path.write_text(text.getvalue().replace("\ns7000,", f"\n{extra}s7000,"))
+    table = read_table(path)
+    assert table.frame().to_numpy().tolist() == rows
+    assert table.row_numbers[-1] == path.read_text().count("\n") - (odd_row == 10_000 and inside == "\n")
 
 
 def test_units_totals_and_short_utf8(tmp_path):

@@ -4,7 +4,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -40,19 +40,15 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} is a truncated or damaged gzip file") from error
 
 
-def read_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
-    """Stream a text file's lines, each ending in a plain newline."""
-
-    def blocks() -> Iterator[io.StringIO]:
-        with open_bytes(path) as stream:
-            found = encoding or _encoding_of(stream, path)
-            yield from _blocks(decoded(stream, found), str(path), is_guessed=found == "cp1252" and not encoding)
-
-    return chain.from_iterable(blocks())
+def read_blocks(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """Stream a text file, many whole lines at a time, with plain newlines."""
+    with open_bytes(path) as stream:
+        found = encoding or _encoding_of(stream, path)
+        yield from stream_blocks(decoded(stream, found), str(path), is_guessed=found == "cp1252" and not encoding)
 
 
-def stream_lines(stream: io.TextIOBase, name: str) -> Iterator[str]:
-    return chain.from_iterable(_blocks(stream, name, is_guessed=False))
+def lines_of(blocks: Iterable[str]) -> Iterator[str]:
+    return chain.from_iterable(map(io.StringIO, blocks))
 
 
 def decoded(stream: IO[bytes], encoding: str) -> io.TextIOWrapper:
@@ -78,8 +74,7 @@ def _encoding_of(stream: IO[bytes], path: Path) -> str:
     return min(encodings, key=_ENCODINGS.index)
 
 
-def _blocks(stream: io.TextIOBase, name: str, is_guessed: bool) -> Iterator[io.StringIO]:
-    """Whole lines, many at a time."""
+def stream_blocks(stream: io.TextIOBase, name: str, is_guessed: bool = False) -> Iterator[str]:
     try:
         while block := stream.read(1 << 16):
             rest = stream.readline(MAX_LINE_CHARACTERS)
@@ -91,6 +86,6 @@ def _blocks(stream: io.TextIOBase, name: str, is_guessed: bool) -> Iterator[io.S
             runs = set(re.findall("[^\0-\x7f]{2,}|[ƒ‚ˆ]", block)) if is_guessed else ()
             if "\0" in block or not all(len(run) < 100 and re.fullmatch(_WESTERN, run) for run in runs):
                 raise InputError(f"{name} is not a text file in UTF-8, UTF-16 or Windows-1252; {_ASK}")
-            yield io.StringIO(block)
+            yield block
     except UnicodeError as error:
         raise InputError(f"{name} is not all in {stream.encoding}, or is truncated; {_ASK}") from error

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -119,9 +119,7 @@ def read_blends(source: Any, components: Sequence[str], reading: Reading, basis:
         is_one = pd.api.types.is_numeric_dtype(source) or all(map(is_number, map(str, source)))
         labelled = source.index.dtype.kind not in "iu"
         source = source.to_frame(source.name or "blend") if not is_one else dict(source) if labelled else list(source)
-    if isinstance(source, pd.DataFrame):
-        return _from_frame(source, components, reading, basis)
-    if isinstance(source, Path):
+    if isinstance(source, Path | pd.DataFrame):
         return reading.table(source, partial(_from_table, components, basis), is_blend_value)
     if isinstance(source, np.ndarray) and source.dtype.kind in "fiu":
         if np.atleast_2d(source).shape[1:] != (len(components),):
@@ -148,17 +146,6 @@ def _from_written(
     if given is None and all(isinstance(item, str) for item in items):
         given = pd.DataFrame({"blend": items}, dtype=object)
     return Blends(fractions, given, faults, table)
-
-
-def _from_frame(frame: pd.DataFrame, components: Sequence[str], reading: Reading, basis: str) -> Blends:
-    if (
-        reading.use
-        or set(frame.columns) != set(components)
-        or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
-    ):
-        return replace(reading.table(frame, partial(_from_table, components, basis)), given=frame)
-    fractions, faults = normalised(frame[list(components)].to_numpy(float, na_value=np.nan), same_totals=True)
-    return Blends(fractions, frame, faults)  # the usual case, which needs no text
 
 
 def _from_table(components: Sequence[str], basis: str, table: Table) -> Blends:

@@ -34,8 +34,8 @@ class Layout:
         return columns, {column: pair for column, pair in zip(columns, zip(groups, names)) if counts[pair[1]] > 1}
 
 
-def find_layout(rows: list[list[str]], is_value: IsValue) -> Layout:
-    rows = [[cell.strip() for cell in row] for row in rows]
+def find_layout(written: Sequence[Sequence[str]], is_value: IsValue) -> Layout:
+    rows = [[cell.strip() for cell in row] for row in written]
     start, has_header = _find_header(rows, is_value)
     if not has_header:
         width = max(map(extent, rows[start:]))

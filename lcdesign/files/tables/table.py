@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple, Self
 
@@ -12,7 +13,7 @@ import pandas as pd
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.amounts import Amount, is_amount, read_amount
-from lcdesign.files.numbers import group_mark, is_missing, plain, to_number
+from lcdesign.files.numbers import decimal_marks, group_mark, is_missing, plain, to_number
 from lcdesign.files.tables.heading import Heading
 from lcdesign.quantities import Quantity, split_header
 from lcdesign.units import Unit
@@ -52,6 +53,7 @@ class Table(Heading):
     cells: Mapping[str, Sequence[str]]
     row_numbers: Sequence[int]
     has_typed_cells: bool = False
+    original: pd.DataFrame | None = None  # where the table came as one
     problems: list[tuple[int, str]] = field(default_factory=list)  # each with its row's number
 
     def __len__(self) -> int:
@@ -69,9 +71,8 @@ class Table(Heading):
         self.problems.append((self.row_numbers[index], problem))
 
     def refuse_problems(self) -> None:
-        refuse_rows(
-            [f"row {row}: {problem}" for row, problem in sorted(dict.fromkeys(self.problems), key=lambda p: p[0])]
-        )
+        in_order = sorted(dict.fromkeys(self.problems), key=lambda problem: problem[0])
+        refuse_rows([text if text.startswith(("row ", "rows ")) else f"row {row}: {text}" for row, text in in_order])
 
     def numbers(self, column: str) -> np.ndarray:
         """A column of plain numbers, with NaN for every other cell."""
@@ -134,7 +135,7 @@ class Table(Heading):
 
     def where(self, keep: Sequence[bool]) -> Self:
         cells = {column: list(compress(own, keep)) for column, own in self.cells.items()}
-        return replace(self, cells=cells, row_numbers=list(compress(self.row_numbers, keep)))
+        return replace(self, cells=cells, row_numbers=list(compress(self.row_numbers, keep)), original=None)
 
     def with_column(self, column: str, cells: Sequence[str]) -> Self:
         return replace(self, cells={**self.cells, column: cells})
@@ -145,23 +146,36 @@ class Table(Heading):
         return [getattr(cell, "value", cell) for cell in cells] if self.has_typed_cells else cells
 
     def frame(self) -> pd.DataFrame:
+        if self.original is not None:
+            return self.original
         columns = {name: np.fromiter(self.values(name), object, len(self)) for name in self.columns}
         return pd.DataFrame(columns, dtype=object, copy=False)
 
     def _plain(self, column: str) -> np.ndarray | None:
-        """The usual case, twenty times quicker; None if some cell needs care."""
+        """The usual cases, twenty times quicker; None if some cell needs care."""
         cells = self.cells[column]
-        with suppress(ValueError):
-            values = np.fromiter(map(float, cells), float, len(cells))
-            if "_" not in "".join(cells) and not ("," in "".join(self._context()) and self._group_mark(column)):
-                return np.where(np.isfinite(values), values, np.nan)
-        return None
+        values = getattr(cells, "floats", None)
+        if values is None:
+            text = "\n".join(cells)
+            marks = self._decimal_marks
+            if "_" in text or ("," in marks and "." in text) or ("," in text and marks != {","}):
+                return None
+            with suppress(ValueError):
+                values = np.fromiter(map(float, text.replace(",", ".").split("\n") if "," in text else cells), float)
+        return (
+            np.where(np.isfinite(values), values, np.nan) if values is not None and len(values) == len(cells) else None
+        )
 
+    @cached_property
     def _context(self) -> list[str]:
         return [cell for own in list(self.cells.values())[:50] for cell in own[:SAMPLE_ROWS] if type(cell) is str]
 
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        return decimal_marks(self._context) if "," in "".join(self._context) else {"."}
+
     def _group_mark(self, column: str) -> str:
-        return group_mark([cell for cell in self.cells[column] if type(cell) is str], self._context(), column)
+        return group_mark([cell for cell in self.cells[column] if type(cell) is str], self._context, column)
 
     def _amounts(self, column: str, needed: bool) -> list[Amount]:
         mark, amounts = self._group_mark(column), []

@@ -84,7 +84,7 @@ def read_experiments(
             notes.append(f"Left out row {table.row_numbers[row]}, which {fault}.")
         elif not np.isnan(parts[row]).any():
             advice = "; mend it, or set `odd_rows` to drop or normalise" if fault.startswith("sums") else ""
-            table.complain(row, f"it {fault}{advice}")
+            table.complain(row, f"row {table.row_numbers[row]} {fault}{advice}")
     table.refuse_problems()
 
     spellings = {} if is_numeric else {cell.casefold(): cell for cell in reversed(cells) if cell}

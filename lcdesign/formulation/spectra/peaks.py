@@ -153,4 +153,5 @@ def _listed_blends(peaks: pd.DataFrame, blends: Table) -> pd.DataFrame:
     ]
     refuse_rows([f"the column {column!r} of the blends lacks {sample!r}" for sample in absent])
     blends.roles.update({other: other for other in blends.columns if other != column})
-    return blends.frame().drop(columns=column).reindex(rows).reset_index(drop=True)
+    others = blends.frame().drop(columns=column, errors="ignore")  # the names may be a DataFrame's index
+    return others.reset_index(drop=True).reindex(rows).reset_index(drop=True)
