@@ -94,6 +94,21 @@ def test_the_journals_table_of_dots():
     assert set(lcdesign.series(TABLES / "dots.csv", "4-9")["measured_clearing_c"]) == {140}
 
 
+def test_dots_in_lower_case_and_exponents(written):
+    rows = lcdesign.check_data(written("n,cr,t1,smc,t2,n,t3,iso\n8,•,1.0E+02,•,110,•,1.4E+02,•\n"))
+    assert list(rows["phases"]) == ["Cr 100 SmC 110 N 140 Iso"]
+
+
+@pytest.mark.parametrize("lost", ["n/a", "NaN", "#DIV/0!"])
+def test_a_first_row_without_its_value_is_no_header(written, lost):
+    rows = lcdesign.check_data(written(f"photo,T (K)\na.jpg,{lost}\nb.jpg,300\nc.jpg,301\n"))
+    assert list(rows["photo"]) == ["a.jpg", "b.jpg", "c.jpg"] and rows["temperature"][1] == 26.85
+
+
+def test_check_passes_over_a_sheet_of_notes():
+    assert lcdesign.check_data(TABLES / "notes-sheet-first.xlsx")["wavelength_nm"][0] == 530.1
+
+
 def test_kelvin_is_converted_before_it_meets_the_database(public_data):
     path, options = TABLES / "train-in-kelvin.csv", {"method": "cart", "pool": "mesogen2d"}
     first = pd.read_csv(path)[:1]

@@ -91,7 +91,7 @@ def _components(sheet: LabSheet) -> Components:
     for name, own in (values | ({} if masses is None else {MOLAR_MASS.name: masses})).items():
         for index in np.flatnonzero(np.isnan(own)).tolist():
             if table.row_numbers[index] not in faulty:
-                table.complain(index, f"{name} needs a value, and a limit is none")
+                table.complain(index, f"{name} is empty, or only a limit")
     table.refuse_problems()
     names = table.text(table.find(NAME) or table.columns[0])
     melting_c, enthalpy, clearing_c = (values[quantity.name] for quantity in wanted)

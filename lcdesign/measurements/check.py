@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.files.numbers import plain
-from lcdesign.files.tables import Reading, unique_names
+from lcdesign.files.tables import MissingColumn, Reading, unique_names
 from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
 from lcdesign.measurements.merging import PRESUMED
 from lcdesign.quantities import OF_COMPOUNDS, TEMPERATURE, TIME, WAVELENGTH
@@ -28,8 +28,19 @@ def check_data(data: Any, *, column: str | None = None, **reading: Any) -> Resul
         40.0
     """
     reader = Reading(**reading)
-    table = read_sheet(Path(data) if isinstance(data, str) else data, column, reader, _as_read, needs_structures=False)
+    source = Path(data) if isinstance(data, str) else data
+    try:  # a workbook's sheet of notes is passed over, if another has columns that we know
+        table = read_sheet(source, column, reader, _known_as_read, needs_structures=False)
+    except MissingColumn:
+        table = read_sheet(source, column, reader, _as_read, needs_structures=False)
     return Result([table], reader.notes(), rows="rows", may_all_fail=True)
+
+
+def _known_as_read(sheet: LabSheet) -> pd.DataFrame:
+    frame = _as_read(sheet)
+    if not (sheet.table.roles or sheet.has_structures):
+        raise MissingColumn(f"{sheet.table.origin} has no column that is known")
+    return frame
 
 
 def _as_read(sheet: LabSheet) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from lcdesign.units import CELSIUS, Unit
 _DOT = re.compile(rf"(?P<open>[(\[]?) ?(?:[{DOTS}*+×✓]|[xXoO](?![A-Za-z])|\.(?!\d))(?P<rest>.*)")
 _ABSENT = re.compile(r"[-−–—_ ]*|(?i:n/?a|n\.?d\.?|nan)")
 _TEMPERATURE = re.compile(r"[(\[<>≤≥~≈ ]*(?:ca\.? ?)?[-−–]?\d|\?|(?i:dec)")
+_EXPONENT = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?[eE][+-]?[0-9]+")
 _FIRST_NUMBER = re.compile(r"\d[\d.,]*(?: ?[-–±] ?\d[\d.,]*)?(?![\d.,]| ?(?:°|K\b))")
 _SECOND_NUMBER = re.compile(r"(?<=.)\(([-−]?\d[^()]*)\)")
 _UNIT_FIRST = re.compile(r"[ ,/(\[_]*(?:in )?(?:[°º˚℃]|deg|o?[CKFck]\b)")
@@ -168,12 +169,13 @@ def _is_telling(words: list[str]) -> bool:
 
 
 def _plain(cell: str) -> str:
-    return " ".join(cell[:MAX_LENGTH].split())
+    text = " ".join(cell[:MAX_LENGTH].split())
+    return f"{float(text.replace(',', '.')):.10g}" if _EXPONENT.fullmatch(text) else text  # its E is no phase
 
 
 def _phase_headers(columns: list[str]) -> list[str]:
     """The phase that heads each column, as written; empty where it is none."""
-    words = []
+    words: list[str] = []
     for header in columns:
         word = _plain(header)
         repeated = re.fullmatch(r"(.+)_\d+", word)
@@ -181,7 +183,7 @@ def _phase_headers(columns: list[str]) -> list[str]:
             word = repeated[1]
         if not is_phase_name(word) and split_header(word)[1]:
             word = re.split(r" ?[(\[/,°]", word)[0]
-        is_chain_length = word in ("n", "m", "k", "l", "x")
+        is_chain_length = word in ("n", "m", "k", "l", "x") and not any(words)  # after Cr, n is nematic
         words.append(word if is_phase_name(word) and not is_chain_length else "")
     return words
 

@@ -119,8 +119,13 @@ def _find_header(rows: list[list[str]], is_value: IsValue) -> tuple[int, bool]:
     widest = max(min(len(filled[i]), usual_cells) for i in above)
     candidates = [i for i in above if len(filled[i]) >= widest]
     named = [i for i in candidates if not values[i]] or candidates
+    named = [i for i in named if not any(map(_is_lost_value, filled[i]))] or named
     # Of adjacent candidates the first is the header, and the others are bad rows, unless it reads like a title.
     return max(named, key=lambda i: (_names_columns(filled[i]), -i if _names_columns(filled[i]) else i)), True
+
+
+def _is_lost_value(cell: str) -> bool:
+    return len(cell) > 2 and (is_missing(cell) or bool(re.fullmatch(r"#[A-Z/0]+[!?]|[-+]?inf", cell)))
 
 
 def _is_comment(cells: list[str], usual_cells: int) -> bool:

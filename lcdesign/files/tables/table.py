@@ -161,7 +161,7 @@ class Table(Heading):
             if "_" in text or ("," in marks and "." in text) or ("," in text and marks != {","}):
                 return None
             with suppress(ValueError):
-                values = np.fromiter(map(float, text.replace(",", ".").split("\n") if "," in text else cells), float)
+                values = np.array(text.replace(",", ".").split("\n") if "," in text else list(cells), float)
         return (
             np.where(np.isfinite(values), values, np.nan) if values is not None and len(values) == len(cells) else None
         )
