@@ -11,6 +11,7 @@ from lcdesign.units import ANY_UNIT, UNITS, Unit, find_unit, folded
 IN_ITS_UNIT = "any header with a unit of the right kind"
 _ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{ANY_UNIT})[\s)\]]*$"
 _BRACKETS = r"[(\[]([^()\[\]]*)[)\]]"
+_HOW_MEASURED = r"(?<![a-z])((on|1st|2nd|first|second) )?(heating|cooling|onset|peak|dsc|pom|exp|obs)(?![a-z])"
 
 
 @dataclass(frozen=True)
@@ -24,20 +25,23 @@ class Quantity:
     possible: tuple[float, float] = (-math.inf, math.inf)
     usual: tuple[float, float] | None = None  # beyond this, a value needs its unit stated to be believed
     is_class: bool = False
+    never: str = "(?!)"  # a pattern that rules a header out, even in its brackets
 
     def rank(self, header: str) -> int | None:
         """How surely a header means this quantity: 0 for its own name, and None for not at all."""
         stem, unit = split_header(header)
         if name_key(header) == name_key(self.name):
             return 0
-        if unit and self.unit and unit.base != self.unit:
+        if (unit and self.unit and unit.base != self.unit) or re.search(self.never, name_key(stem)):
             return None
         keys = {name_key(stem), name_key(re.sub(_BRACKETS, "", stem))}  # T(N-I), and Tm (onset)
+        if self.conflict:  # what is measured of a compound
+            keys.add(name_key(re.sub(_HOW_MEASURED, "", stem)))
         if unit and not re.search(r"[()\[\]°/]", header):  # the unit may be a subscript, as in T_c
             keys.add(name_key(header))
         for rank, pattern in enumerate((name_key(self.name), *self.headers), 1):
             if unit if pattern is IN_ITS_UNIT else any(re.fullmatch(pattern, key) for key in keys):
-                return rank
+                return rank + 10 * ("cool" in stem and bool(self.conflict))  # heating leads
         return None
 
     def believes(self, value: float, unit: Unit | None) -> bool:
@@ -57,9 +61,11 @@ class Quantity:
 _POINT = "(p|pt|point|t|temp|temperature|at)?"
 _PHASE = "(n|ch|sm[a-z]?|lc|col[a-z]?)"
 _MELTS = f"mpt?|tm|tmp[ck]|t?(melt(ing|s)?|fus(ion)?){_POINT}|(t?cr|tk)(to)?({_PHASE}|i|iso)|schmelzpunkt|smp"
-_CLEARS = f"t(cl|clr|clp|iso)|clp|t?(clear(ing|s)?|isotropi[sz]ation){_POINT}|t?{_PHASE}(to)?(i|iso)|kl(ä|ae)rpunkt"
+_CLEARS = f"t(cl|clr|clp|iso)|[ck]lp|t?(clear(ing|s)?|isotropi[sz]ation){_POINT}|t?{_PHASE}(to)?(i|iso)|kl(ä|ae)rpunkt"
 _HEAT = "(enthalp|heatof|(d|δ|∆|delta)(fus)?h|hfus)"
-_OF_CLEARING = "(clear|iso|h(cl?|ni)$)"
+_OF_CLEARING = f"(clear|iso|h(cl?|{_PHASE}i)$)"
+_UNMEASURED = "calc|predict|estimat|extrap|virtual"
+_OTHER_HEAT = f"{_UNMEASURED}|vap|decomp|subl|formation|reaction|combust|other|mj$|hm?r$"
 # Said of a quantity, these make a column something else.
 _ASIDE = "err|std|uncert|domain|source|note|method|rate|step|(lo|hi|sd|ref)$"
 _PLAIN = f"(?!.*({_HEAT}|entrop|δ|∆|delta|cool|{_ASIDE}))"
@@ -67,7 +73,14 @@ _NO_WIDTH = f"(?!.*(fwhm|width|pitch|thick|gap|height|shift|area|intens|edge|δ|
 
 LC = Quantity("lc", "Mesogen", "", ("(is)?(lc|mesogen(ic)?|liquidcrystal(line)?)", "label|class"), is_class=True)
 MELTING = Quantity(
-    "melting_c", "Melting point", "°C", (_MELTS, f"{_PLAIN}(.*melt.*|(mp|tm)[ck])"), 10, (-273, 500), (-150, 420)
+    "melting_c",
+    "Melting point",
+    "°C",
+    (_MELTS, f"{_PLAIN}(.*melt.*|(mp|tm)[ck])"),
+    10,
+    (-273, 500),
+    (-150, 420),
+    never=f"cool|{_UNMEASURED}",
 )
 CLEARING = Quantity(
     "clearing_c",
@@ -77,11 +90,25 @@ CLEARING = Quantity(
     10,
     (-273, 600),
     (-150, 450),
+    never=f"tc(on)?cool|cooling(tc|cp)$|{_UNMEASURED}",
 )
-_OF_MELTING = (f"(?=.*(melt|fus|hm$|hcr)).*{_HEAT}.*", f"(?!.*({_OF_CLEARING}|cool|cryst|{_ASIDE})).*{_HEAT}.*")
-ENTHALPY = Quantity("enthalpy_kj_mol", "Melting enthalpy", "kJ/mol", _OF_MELTING, 5, (0.2, 500))
+ENTHALPY = Quantity(
+    "enthalpy_kj_mol",
+    "Melting enthalpy",
+    "kJ/mol",
+    (f"(?=.*(melt|fus|h[mf]$|hcr)).*{_HEAT}.*", f"(?!.*({_ASIDE})).*{_HEAT}.*"),
+    5,
+    (0.2, 500),
+    never=f"{_OTHER_HEAT}|cool|cryst(?!al$)|^(?!.*(melt|fus|hcr|hk)).*({_OF_CLEARING}|h(sm|col|ntb|nsm))",
+)
 CLEARING_ENTHALPY = Quantity(
-    "clearing_enthalpy_kj_mol", "Clearing enthalpy", "kJ/mol", (f"(?=.*{_OF_CLEARING}).*{_HEAT}.*",), 2, (0, 100)
+    "clearing_enthalpy_kj_mol",
+    "Clearing enthalpy",
+    "kJ/mol",
+    (f"(?=.*{_OF_CLEARING}).*{_HEAT}.*",),
+    2,
+    (0, 100),
+    never=f"{_OTHER_HEAT}|hcr",
 )
 PHASES = Quantity("phases", "Phase sequence", "", ("(phase)?(sequence|transitions?)s?",))
 MOLAR_MASS = Quantity(
@@ -105,6 +132,7 @@ WAVELENGTH = Quantity(
     0,
     (100, 1e5),
     (100, 5000),
+    never="^(tm|mp|tiso|tni|melt|clear)",  # the peak of a DSC trace
 )
 RESPONSE = Quantity("response", "Response", "", ("y",))
 SCALE = Quantity("um_per_pixel", "Scale", "", ("[uμ]m(per)?(pixel|px)",))
@@ -137,4 +165,4 @@ def split_header(header: str) -> tuple[str, Unit | None]:
         stem, written = text[: ending.start()], ending[0].strip(" _")
         if not (len(written) == 1 and written.isalpha() and (not stem or written == "h" or stem + written == "tf")):
             return stem, UNITS[(ending.lastindex or 0) - 1]
-    return text, None
+    return text, find_unit("cm-1") if name_key(text).startswith("wavenumber") else None

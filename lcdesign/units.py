@@ -34,8 +34,8 @@ def _per(unit: str) -> str:
 _DEGREES = r"(?:[°o˚] ?|deg(?:rees?)?[._ ]?)?"
 _PER_MOL, _PER_GRAM, _PER_KG = _per("mole?"), _per("g"), _per("kg")
 _AND = r"(?:\^?-1)?[ /()·⋅.*]+"
-CELSIUS = Unit("°C", "°C", f"{_DEGREES}c(?:elsius)?|°")
-KELVIN = Unit("K", "°C", f"{_DEGREES}k(?:elvins?)?", offset=-273.15)
+CELSIUS = Unit("°C", "°C", f"{_DEGREES}[cс](?:elsius)?|°")  # Cyrillic keyboards have their own C and K
+KELVIN = Unit("K", "°C", f"{_DEGREES}[kк](?:elvins?)?", offset=-273.15)
 FAHRENHEIT = Unit("°F", "°C", f"{_DEGREES}f(?:ahrenheit)?", 5 / 9, -160 / 9)
 UNITS = (
     CELSIUS,

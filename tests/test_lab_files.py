@@ -354,6 +354,8 @@ def test_units_of_blends(written):
         "140 °F to 248 °F",
         "above 393.15, below 333.15 (K)",
         ("333.15 K", 120),
+        (140, "248 °F"),
+        "melts below 60 and clears above 120",
         pd.Series({"clearing_c": 120, "melting_c": 60}),
     ],
     ids=str,
@@ -448,3 +450,91 @@ def test_no_option_is_ignored(call, words):
 
 def test_no_repeated_option_is_ignored():
     assert cli("color", "20:25:55", "--model", "cubic", "--model", "tree").fails_with("--model is given twice")
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Tm onset (°C),Klp. (°C)\n80,120", [80, 120, None, None]),
+        ("Tm peak,Tiso (К)\n32,308.15", [32, 35, None, None]),
+        ("mp (K),Tiso\n297.15,308.15", None),
+        ("mp (K),Tiso\n297.15,35", [24, 35, None, None]),
+        ("mp,Tiso,Units\n77,95,°F", [25, 35, None, None]),
+        ("phases,unit\nCr 77 N 95 I,°F", [25, 35, None, None]),
+        ("mp (cooling),Tiso (cooling)\n45,118", [None, 118, None, None]),
+        ("scan,mp,Tiso\ncooling,45,118", [None, 118, None, None]),
+        ("mp (heating),mp (cooling),Tiso (heating),Tiso (cooling)\n80,45,120,118", [80, 120, None, None]),
+        ("Heating,,Cooling,\nmp,Tiso,mp,Tiso\n80,120,45,118", [80, 120, None, None]),
+        ("mp,clearing point (°C) extrapolated\n80,-60", [80, None, None, None]),
+        ("mp,ΔHf,ΔHcryst,Tiso\n30,20,-12,50", [30, 50, 20, None]),
+        ("mp,ΔH(SmA-N),ΔH(N-I),enthalpy of vaporization (kJ/mol)\n30,0.5,0.7,90", [30, None, None, 0.7]),
+        ("mp,ΔHm (mJ),ΔHm/R\n30,70,9", [30, None, None, None]),
+        ("mp,ΔH,Tiso,ΔH\n30,20,50,0.5", [30, 50, 20, 0.5]),
+        ("Cr-N,ΔH (J/mol),N-I,ΔH (J/mol)\n30,20000,50,500", [30, 50, 20, 0.5]),
+        ("T / K,,ΔH / J mol-1,\nmp,Tiso,melting,clearing\n303.15,323.15,20000,500", [30, 50, 20, 0.5]),
+        ("name,T/°C [ΔS/R]\nA,Cr 30 [7.9] N 50 [0.2] I", [30, 50, None, None]),
+        ("phases\nCr 85.2(3) N 130.1(2) I", [85.2, 130.1, None, None]),
+        ('name,phases\na,"mp 85, bp 130"', [None, None, None, None]),
+    ],
+)
+def test_what_a_dsc_sheet_says(written, text, wanted):
+    if wanted is None:
+        with pytest.raises(InputError, match="has no unit"):
+            lcdesign.check_data(written(text))
+        return
+    row = lcdesign.check_data(written(text)).iloc[0].dropna()
+    assert [row.get(quantity.name) for quantity in (MELTING, CLEARING, ENTHALPY, CLEARING_ENTHALPY)] == wanted
+
+
+def test_a_second_chain_length_is_not_merged_away(written):
+    with pytest.raises(InputError, match="second chain length"):
+        measured(written("n,m,mp,Tiso\n5,1,24,35\n5,8,90,140\n"), 5)
+
+
+@pytest.mark.parametrize("text", ["CP:CC:COC\n55:25:20", "name,blend (cc:coc:cp)\na,25:20:55", "blend\n20:25:55"])
+def test_a_header_gives_the_order_of_a_blend(written, text):
+    assert lcdesign.color(written(text))[["COC", "CC", "CP"]].values.tolist() == [[20, 25, 55]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("COC:CC:CB\n55:25:20", "other components"),
+        ("Composition in mol%\nCOC,CC,CP\n20,25,55", "is in mol%"),
+        ("blend (mol%)\n20:25:55", "is in mol%"),
+        ("COC (vol%),CC (vol%),CP (vol%)\n20,25,55", "is in vol%"),
+    ],
+)
+def test_blends_that_the_model_cannot_take(written, text, words):
+    with pytest.raises(InputError, match=words):
+        lcdesign.color(written(text))
+
+
+def test_a_pitch_is_no_colour():
+    pitches = pd.read_csv(DATA / "simulated-blends.csv").rename(columns={"wavelength_nm": "pitch (nm)"})
+    with pytest.raises(InputError, match="not a wavelength"):
+        lcdesign.color("30:30:40", lcdesign.mixture_fit(pitches, model="linear"))
+
+
+@pytest.mark.parametrize("names", [("Dark", "Reference", "S1"), ("I_dark", "I_ref", "I_sample")])
+def test_counts_are_referenced_whatever_the_sample_is_called(names):
+    nm = np.arange(400.0, 700)
+    band, lamp = 30 * np.exp(-(((nm - 520) / 20) ** 2)) + 4, 9000 * np.exp(-(((nm - 620) / 90) ** 2)) + 500
+    raw = pd.DataFrame(dict(zip(names, (100, 100 + lamp, 100 + lamp * band / 100))), index=nm)
+    assert list(lcdesign.mixture_peaks(raw)["wavelength_nm"]) == pytest.approx([520], abs=1)
+
+
+def test_wavenumbers_without_their_unit_and_dates_in_names():
+    per_cm = np.arange(5000.0, 4000, -2)
+    band = 30 * np.exp(-(((per_cm - 4545) / 60) ** 2)) + 4
+    spectra = pd.DataFrame({"wavenumber": per_cm, "2024-05-12 20-25-55": band})
+    row = lcdesign.mixture_peaks(spectra, components=["A", "B", "C"]).iloc[0]
+    assert list(row[["A", "B", "C", "wavelength_nm"]]) == pytest.approx([20, 25, 55, 2200], abs=1)
+
+
+@pytest.mark.parametrize(
+    "goal", ["clearing point 60-120", "not 60-120", "isotropic above 120", "smectic C from 60 to 120", "melts above 60"]
+)
+def test_no_word_of_a_goal_is_ignored(goal):
+    with pytest.raises(InputError, match="cannot heed"):
+        Goal.parse(goal)

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.amounts import typed_value
+from lcdesign.files.numbers import is_number, plain
 from lcdesign.quantities import CLEARING, LC, MELTING
 from lcdesign.screening.model import MoleculeModel, Prediction
 from lcdesign.units import CELSIUS, FAHRENHEIT, KELVIN, find_unit, folded
 
 _ENDS = (MELTING, CLEARING)
 _UNIT = "|".join(unit.spelling for unit in (KELVIN, FAHRENHEIT, CELSIUS))
+_LIMIT = rf"(below|under|<|above|over|>)?=?\s*(-?\d+(?:[.,]\d+)?)\s*({_UNIT})?(?![a-z])"
+_WHICH_END = r"melt\w*( point)?(?= ?(below|under|<))|clear\w*( point)?(?= ?(above|over|>))"
+_FILLER = rf"lc|meso\w+|phase|range|stable|temperatures?|an?|the|from|to|up|and|between|over|in|at|least|{_UNIT}"
 
 
 class Condition(NamedTuple):
@@ -41,14 +45,14 @@ class Goal:
         if isinstance(goal, Mapping | pd.Series):
             return cls._of_names(dict(goal))
         if not isinstance(goal, str):
-            return cls.over_range(
-                *(
-                    None if end is None else typed_value(end, kind)
-                    for end, kind in zip(() if goal is None else goal, _ENDS)
-                )
-            )
+            ends: list[Any] = [] if goal is None else list(goal)
+            is_range = len(ends) == 2 and all(np.isfinite(typed_value(end, CLEARING)) for end in ends)
+            if is_range and is_number(str(ends[0])):  # so that (330, "390 K") is 330-390 K
+                return cls.parse(f"{ends[0]} to {ends[1]}")
+            return cls.over_range(*(None if end is None else typed_value(end, kind) for end, kind in zip(ends, _ENDS)))
         text = re.sub(r"(?<=[\dckf])\s*-(?=\s*-?\d)", " to ", folded(goal[:200]))  # this hyphen is no minus sign
-        found = re.findall(rf"(below|under|<|above|over|>)?=?\s*(-?\d+(?:[.,]\d+)?)\s*({_UNIT})?(?![a-z])", text)
+        found = re.findall(_LIMIT, text)
+        _refuse_other_words(re.sub(_LIMIT, " ", re.sub(_WHICH_END, " ", text)), goal)
         stated = {find_unit(unit) for _, _, unit in found if unit} | set(
             map(find_unit, re.findall(rf"(?:in |[(\[])({_UNIT})\b", text))
         )
@@ -59,7 +63,7 @@ class Goal:
             low, high = map(typed_value, written[::-1] if is_upper == [True, False] else written, _ENDS)
             if low <= high:
                 return cls._checked(low, high, has_unit=bool(stated))
-        if len(found) == 1 and found[0][0] and ("melt" if is_upper[0] else "clear") not in text:
+        if len(found) == 1 and found[0][0]:
             limit = typed_value(written[0], _ENDS[is_upper[0]])
             return cls.over_range(None, limit) if is_upper[0] else cls._checked(limit, None, has_unit=bool(stated))
         raise InputError(f"cannot read the goal {goal[:80]!r}; write it like 60-120 or 'from below 60 to above 120 °C'")
@@ -77,6 +81,13 @@ class Goal:
             raise InputError("a goal with names can have melting_c, to melt below, and clearing_c, to clear above")
         return cls.over_range(*(next(iter(values), None) for values in ends))
 
+    def __str__(self) -> str:
+        ends = [
+            f"{'clears above' if side > 0 else 'melts below'} {plain(round(limit, 2))} °C"
+            for _, side, limit in self.conditions
+        ]
+        return f"a mesogen that {' and '.join(ends)}" if ends else "a mesogen"
+
     def require(self, model: MoleculeModel) -> None:
         for condition in self.conditions:
             if condition.quantity not in model.numbers:
@@ -90,3 +101,13 @@ class Goal:
             margin, half_width = side * (estimates[name].value - limit), estimates[name].half_width.clip(1e-9)
             chance = chance * model.numbers[name].conformal.chance_above(margin, half_width)
         return np.nan_to_num(chance)
+
+
+def _refuse_other_words(rest: str, goal: str) -> None:
+    """Otherwise "isotropic above 120" would be read as its opposite."""
+    words = re.findall("[a-z]+", re.sub(r"liquid[ -]crystal\w*", "lc", rest))
+    if unknown := [word for word in words if not re.fullmatch(_FILLER, word)]:
+        raise InputError(
+            f"cannot heed {unknown[0]!r} in the goal {goal[:80]!r}, which can only be a range for any mesophase; "
+            "write it like 60-120, or 'melts below 60 and clears above 120'"
+        )

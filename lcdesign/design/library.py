@@ -104,7 +104,7 @@ def design_library(
         raise InputError("these blocks make no valid molecule")
     table = screen(_diverse(pool, top)[["smiles", "p_goal"]].reset_index(drop=True), loaded, workers=Workers(jobs=1))
     table.insert(2, "p_goal", table.pop("p_goal").round(4))
-    notes = ["p_goal is the chance of a mesophase over the whole goal range.", *loaded.reading_notes()]
+    notes = [f"p_goal is the chance of {wanted}.", *loaded.reading_notes()]
     scope = f"The library has {library.size:,} molecules, of which {len(numbers):,} were screened."
     attrs = {"library_size": library.size, "screened": len(numbers)}
     return Result(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
@@ -22,7 +22,11 @@ from lcdesign.units import folded
 MAX_COMPONENTS = 10
 _ROUNDING = 0.021  # totals within this share of the usual one are taken for rounding
 _GRAMS = {"kg": 1e3, "g": 1.0, "mg": 1e-3, "μg": 1e-6, "ug": 1e-6}
-_BASES = {"wt%": r"[\s_(\[/](wt|w/w|mass|weight|[kmμu]?g)\b", "mol%": r"[\s_(\[/]m?mole?\b"}
+_BASES = {
+    "wt%": r"[\s_(\[/](wt|w/w|mass|weight|[kmμu]?g)\b",
+    "mol%": r"[\s_(\[/]m?mole?\b",
+    "vol%": r"[\s_(\[/](vol|v/v|[mμu]l)\b",
+}
 _NAMED_PART = re.compile(r"([^=,;:]+?)\s*=\s*([^=]*?)(?:\s*[,;:\s]\s*(?=[^=,;:\d\s][^=,;:]*=|\d+[A-Za-z][^=,;:]*=)|$)")
 
 
@@ -158,7 +162,10 @@ def _from_table(components: Sequence[str], basis: str, table: Table) -> Blends:
             if any((is_blend_value(t) and ":" in t) or "=" in t[1:] for t in table.filled(c)[:20])
         ]
         if column := table.chosen("blend") or (table.find("blend") if len(written) > 1 else next(iter(written), None)):
-            return _from_written(table.text(table.take(column, "blend")), components, table, table.frame())
+            _check_basis(table, [column], basis)
+            order = _order_in(column, components)
+            blends = _from_written(table.text(table.take(column, "blend")), order, table, table.frame())
+            return replace(blends, fractions=blends.fractions[:, [order.index(name) for name in components]])
         if written:
             raise table.question(written, "blend")
         if table.has_header or len(table.numeric_columns()) < len(components):
@@ -169,8 +176,7 @@ def _from_table(components: Sequence[str], basis: str, table: Table) -> Blends:
         columns = table.numeric_columns()
         columns = columns if len(columns) == len(components) else find_components(table, columns, len(components))
         columns = list(map(table.take, columns, components))
-    if (stated := basis_of(table, columns)) and basis and stated != basis:
-        raise InputError(f"{table.origin} is in {stated}, and the model was fitted in {basis}; convert the blends")
+    _check_basis(table, columns, basis)
     parts = component_parts(table, columns)
     extra, extra_parts = _unknown_components(table, columns, parts)
     fractions, faults = normalised(np.c_[parts, extra_parts] if extra else parts, same_totals=True)
@@ -179,13 +185,29 @@ def _from_table(components: Sequence[str], basis: str, table: Table) -> Blends:
     return Blends(fractions[:, : len(components)], table.frame(), faults, table, strangers)
 
 
+def _order_in(header: str, components: Sequence[str]) -> list[str]:
+    """A header such as CP:CC:COC says in which order its blends are written."""
+    found = {name: re.search(rf"(?<![^\W_]){re.escape(folded(name))}(?![^\W_])", folded(header)) for name in components}
+    places = {name: match.start() for name, match in found.items() if match}
+    if places and len(places) < len(components) and ":" in header:
+        raise InputError(f"the header {header!r} names other components than the model's, {':'.join(components)}")
+    return sorted(components, key=places.__getitem__) if len(places) == len(components) else list(components)
+
+
+def _check_basis(table: Table, columns: Sequence[str], basis: str) -> None:
+    if (stated := basis_of(table, columns)) and basis and stated != basis:
+        raise InputError(f"{table.origin} is in {stated}, and the model was fitted in {basis}; convert the blends")
+
+
 def basis_of(table: Table, columns: Sequence[str]) -> str:
-    """wt% or mol%, where the headers say."""
+    """wt%, mol% or vol%, where the headers or the title say."""
     headers = [folded(" ".join(table.repeated.get(column, ())) or column) for column in columns]
     found = {basis for basis, pattern in _BASES.items() for header in headers if re.search(pattern, header)}
     if len(found) > 1:
-        raise InputError(f"{table.origin} gives some components by mass and some in moles; give all alike")
-    return next(iter(found), "")
+        raise InputError(
+            f"{table.origin} gives some components in {' and some in '.join(sorted(found))}; give all alike"
+        )
+    return next(iter(found), "mol%" if "mol%" in table.units_above else "")
 
 
 def component_parts(table: Table, columns: Sequence[str]) -> np.ndarray:

@@ -88,6 +88,8 @@ def color_target(
 
 def _wanted_nm(target: float | str, least: float, most: float) -> float:
     wanted = typed_value(target, WAVELENGTH)
+    if np.isnan(wanted) and any(map(str.isdigit, str(target))):
+        raise InputError(f"the target is one wavelength, such as 550, or a colour's name; {target!r} is neither")
     if np.isnan(wanted):
         name = choose({"purple": "violet"}.get(str(target).lower(), str(target)), colour.NAMES, "colour")
         edges = [0, *colour.EDGES_NM, np.inf]

@@ -13,7 +13,7 @@ from lcdesign.files.amounts import is_amount
 from lcdesign.files.numbers import is_missing, to_number
 from lcdesign.files.tables import MissingColumn, Reading, Table
 from lcdesign.measurements.merging import PRESUMED, Measurement
-from lcdesign.measurements.sequences import Sequences, read_sequences, refuse_likely_kelvin
+from lcdesign.measurements.sequences import Sequences, cooling_rows, read_sequences, refuse_likely_kelvin
 from lcdesign.molecules.formats.columns import is_molecule, structure_column
 from lcdesign.molecules.formats.reading import read_with_table
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, standardise
@@ -131,6 +131,10 @@ class LabSheet:
         masses = self.molar_masses() if quantity and quantity.unit == ENTHALPY.unit else None
         values, cells = table.amounts(column, quantity, masses)
         states_unit = table.unit(column) or MELTING.unit in table.units_above or any(cell.unit for cell in cells)
+        if quantity and quantity.unit == MELTING.unit and not states_unit:
+            self._doubt_unit(column, quantity, values)
+        if quantity is MELTING:
+            values = np.where(cooling_rows(table), np.nan, values)  # melts supercool
         if quantity is MELTING and not states_unit:
             refuse_likely_kelvin(table, column, values)
         if quantity is CLEARING and not states_unit and all(MELTING.rank(c) is None for c in table.columns):
@@ -193,6 +197,18 @@ class LabSheet:
         virtual = [cell.startswith("[") for cell in self.table.text(column)] if column else False
         repeats = clearing.values == melting.values if melting else False
         return ~np.isnan(clearing.values) & (clearing.bounds != "<") & ~np.logical_or(virtual, repeats)
+
+    def _doubt_unit(self, column: str, quantity: Quantity, values: np.ndarray) -> None:
+        """Beside a temperature in kelvin, one without a unit may be in kelvin too."""
+        known = values[~np.isnan(values)]
+        for other in self.table.columns:
+            unit = self.table.unit(other)
+            is_rival = unit and unit.base == quantity.unit != unit.symbol and len(known)
+            if unit and is_rival and all(quantity.believes(value, None) for value in unit.to_base(known)):
+                raise InputError(
+                    f"{self.table.origin}: {other!r} is in {unit.symbol}, and {column!r} has no unit; "
+                    f"write ({unit.symbol}) or (°C) in its header"
+                )
 
     def _doubt_tc(self, melting: np.ndarray, clearing: np.ndarray) -> None:
         """Tc is a crystallisation as often as a clearing point, and then always lies below the melting point."""

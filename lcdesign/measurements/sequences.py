@@ -12,10 +12,11 @@ from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import Table
 from lcdesign.phases import PhaseSequence, combine, dots, gives_enthalpies, looks_like_sequence, parse_sequence
 from lcdesign.quantities import CLEARING, ENTHALPY, LC, MELTING, PHASES
-from lcdesign.units import Unit, find_unit
+from lcdesign.units import Unit, find_unit, folded
 
 Sequences = list[PhaseSequence | None]
 Columns = dict[str, np.ndarray]
+_RUN = r"(on |1st |2nd |first |second )?(heat|cool)(ing)?( ?\d)?"
 
 
 def holds_sequences(table: Table, column: str) -> bool:
@@ -44,7 +45,7 @@ def read_sequences(table: Table, columns: Sequence[str] = ()) -> Sequences:
     if spread and (set(columns) & set(spread) or (not columns and chosen is None)):
         names = [table.written(table.take(column, PHASES.name)) for column in spread]
         rows = zip(*map(table.text, spread))
-        runs.append(_parsed(table, "", [partial(write_out, names, list(row)) for row in rows]))
+        runs.append(_parsed(table, "", [partial(write_out, names, list(row)) for row in rows], " ".join(names)))
     sequences: Sequences = []
     for index, own in enumerate(zip(*runs)):
         stated = [run for run in own if run]
@@ -54,6 +55,15 @@ def read_sequences(table: Table, columns: Sequence[str] = ()) -> Sequences:
             table.complain(index, str(error))
             sequences.append(None)
     return sequences
+
+
+def cooling_rows(table: Table) -> np.ndarray:
+    """Where a column says "heating" or "cooling" of each row."""
+    for column in table.columns:
+        cells = table.filled(column)
+        if cells and all(re.fullmatch(_RUN, cell, re.IGNORECASE) for cell in cells):
+            return np.array(["cool" in cell.lower() for cell in table.text(table.take(column, "heating or cooling"))])
+    return np.zeros(len(table), dtype=bool)
 
 
 def _is_cooling(header: str) -> bool | None:
@@ -84,8 +94,11 @@ def _units(table: Table, header: str) -> tuple[Unit | None, Unit | None]:
     return found.get(MELTING.unit), found.get(ENTHALPY.unit)
 
 
-def _parsed(table: Table, column: str, cells: Sequence[str | Callable[[], str]]) -> Sequences:
+def _parsed(table: Table, column: str, cells: Sequence[str | Callable[[], str]], headers: str = "") -> Sequences:
     unit, enthalpy_unit = _units(table, column)
+    beside = table.row_units(column, MELTING.unit)
+    said = folded(headers or column)
+    has_entropies = bool(re.search("[δ∆] ?s|entrop", said)) and not re.search("[δ∆] ?h|enthalp", said)
     sequences: Sequences = []
     # Where one cell shows that its brackets hold enthalpies, so do those of the others.
     parse = partial(
@@ -93,15 +106,16 @@ def _parsed(table: Table, column: str, cells: Sequence[str | Callable[[], str]])
         unit=unit,
         enthalpy_unit=enthalpy_unit,
         cooling=_is_cooling(column),
-        brackets_are_enthalpies=any(gives_enthalpies(cell) for cell in cells if isinstance(cell, str)),
+        brackets_are_enthalpies=has_entropies or any(gives_enthalpies(cell) for cell in cells if isinstance(cell, str)),
     )
-    states_unit = unit is not None
+    states_unit = bool(unit or beside)
     for index, cell in enumerate(cells):
         try:
             text = cell if isinstance(cell, str) else cell()
             states_unit = states_unit or bool(re.search(r"[°º℃]|\d ?K\b", text))
             is_blank = is_missing(text) and text.lower() != "none"
-            sequence = None if is_blank else parse(text)
+            sequence = None if is_blank else parse(text, unit=beside[index] or unit if beside else unit)
+            sequence = sequence.without_enthalpies() if sequence and has_entropies else sequence
         except InputError as error:
             table.complain(index, str(error))
             sequence = None

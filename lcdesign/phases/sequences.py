@@ -71,6 +71,9 @@ class PhaseSequence:
         is_whole_run = len(self.phases) > 1 and self.phases[-1].name in (LIQUID, DECOMPOSED)
         return False if is_whole_run or not self.phases else None
 
+    def without_enthalpies(self) -> "PhaseSequence":
+        return replace(self, phases=tuple(replace(phase, enthalpy=None) for phase in self.phases))
+
     @property
     def names_every_temperature(self) -> bool:
         """Whether this is one run, which says what phase the sample is in at any temperature."""

@@ -86,6 +86,8 @@ _REWRITES = [
         (rf"(?<={_LETTER}) ?(?:\( ?{SPACE_GROUP} ?\)|/{SPACE_GROUP}\b)", ""),
         (rf"(?i:(?:at )?{_DIGITS} ?(?:°? ?[CK]|°) ?(?:/ ?min|min ?-1))", " "),
         (rf"(?:[Δ∆] ?S(?:/R)? ?=? ?-?{_DIGITS}(?: ?(?:{_ENTROPY}))?|-?{_DIGITS} ?(?:{_ENTROPY}))", " "),
+        (r"(?<=[.,]\d)\(\d\)|(?<=[.,]\d\d)\(\d\d?\)", " "),  # the uncertainty of the last digits
+        (r"(?i)(\bm\.? ?p\b[^a-z]*(?:°C[^a-z]*)?)b\.? ?p\b", r"\1boiling"),  # and no blue phase
         (rf" ?(?:±|\+/?-) ?{_DIGITS}", ""),
         (r"(?<=\d)(?<![A-Za-z]\d) ?~ ?(?=\d)", "-"),
         (r"(?i:\b(?:ca|approx|about)\b\.?(?= ?-?\d)|\bca\.?(?=\d))|[~≈∼]|\+(?=\d)", " "),

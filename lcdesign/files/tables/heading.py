@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lcdesign.errors import InputError
-from lcdesign.quantities import Quantity, name_key, split_header
+from lcdesign.quantities import CLEARING, ENTHALPY, MELTING, Quantity, name_key, split_header
 from lcdesign.units import Unit
 
 _MOST_NAMED = 8
@@ -26,6 +26,12 @@ def without_unit(name: str) -> str:
         )
         or name
     )
+
+
+def tells_more(group: str, name: str) -> bool:
+    """Whether what stands above a name changes its meaning, as "Cooling" over "mp", or "ΔH" over "melting"."""
+    is_heat = ENTHALPY.rank(group) is not None and not split_header(name)[1]
+    return group != name and (is_heat or bool(re.search("heating|cooling", group, re.IGNORECASE)))
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -49,7 +55,7 @@ class Heading:
     columns: list[str]
     origin: str = "the table"
     has_header: bool = True
-    # For a name that is repeated: the group written above it, if any, and the name as it was written.
+    # For a name that is repeated or needs it: the group written above it, if any, and the name as it was written.
     repeated: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     units_above: Mapping[str, Unit] = field(default_factory=dict)  # from a title, by our unit of that kind
     use: Mapping[str, str] = field(default_factory=dict)  # the user's own choices: a column for a quantity
@@ -61,6 +67,17 @@ class Heading:
 
     def unit(self, column: str) -> Unit | None:
         return split_header(self.written(column))[1] or split_header(self.repeated.get(column, ("", ""))[0])[1]
+
+    def meaning(self, column: str) -> str:
+        """The header in full. Of several enthalpies called alike, each belongs to the temperature before it."""
+        group, name = self.repeated.get(column, ("", column))
+        if tells_more(group, name):
+            return f"{name} {group}" if split_header(group)[1] else f"{group} {name}"
+        if column in self.repeated and ENTHALPY.rank(name) is not None and self.columns.index(column):
+            before = self.written(self.columns[self.columns.index(column) - 1])
+            kind = next((q.label.split()[0] for q in (MELTING, CLEARING) if q.rank(before) is not None), "other")
+            return f"{kind} {name}"
+        return name
 
     def take(self, column: str, role: str) -> str:
         if not self.roles.get(column, "").startswith(role):  # keep a word on its unit
@@ -85,7 +102,8 @@ class Heading:
         if column is None and isinstance(wanted, str):
             column = self._named(wanted)
         elif column is None and isinstance(wanted, Quantity):
-            ranks = {c: wanted.rank(self.written(c)) for c in (self.columns if among is None else among)}
+            header = self.meaning if wanted.conflict else self.written
+            ranks = {c: wanted.rank(header(c)) for c in (self.columns if among is None else among)}
             column = self._best({c: rank for c, rank in ranks.items() if rank is not None}, name, option)
         return self.take(column, name) if column else None
 

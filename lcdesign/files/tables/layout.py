@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from lcdesign.files.numbers import is_missing, is_number
-from lcdesign.files.tables.heading import unique_names
+from lcdesign.files.tables.heading import tells_more, unique_names
 from lcdesign.quantities import name_key, split_header
 from lcdesign.units import Unit, find_unit
 
@@ -26,12 +26,13 @@ class Layout:
     units_above: dict[str, Unit]
 
     def columns(self, kept: Sequence[int]) -> tuple[list[str], dict[str, tuple[str, str]]]:
-        """A different name for each kept cell; and for those that were repeated, their group and written name."""
+        """A different name for each kept cell; and where those say more, its group and written name."""
         names = [self.names[i] or f"column_{position}" for position, i in enumerate(kept, 1)]
         counts = Counter(names)
         groups = [self.groups[i] if counts[name] > 1 else "" for i, name in zip(kept, names)]
         columns = unique_names(f"{group} {name}".lstrip() for group, name in zip(groups, names))
-        return columns, {column: pair for column, pair in zip(columns, zip(groups, names)) if counts[pair[1]] > 1}
+        pairs = zip(columns, zip((self.groups[i] for i in kept), names))
+        return columns, {column: pair for column, pair in pairs if counts[pair[1]] > 1 or tells_more(*pair)}
 
 
 def find_layout(written: Sequence[Sequence[str]], is_value: IsValue) -> Layout:
@@ -79,7 +80,7 @@ def _is_lower_header(upper: list[str], lower: list[str], data: list[list[str]], 
 
 def _units_in(title: list[list[str]]) -> dict[str, Unit]:
     """As in "Transition temperatures (K) and enthalpies [J/g]", for the columns that state none."""
-    found: dict[str, set[Unit]] = {"°C": set(), "kJ/mol": set()}
+    found: dict[str, set[Unit]] = {"°C": set(), "kJ/mol": set(), "mol%": set()}
     for cell in (cell[:300] for row in title for cell in row if not re.search(r"[:=]\s*-?\d", cell)):
         for written in re.findall(r"[(\[]([^()\[\]]+)[)\]]|(?:\bin |/ ?|(?<![\d ]) ?(?=°))([^\s,;.)]+)", cell):
             unit = find_unit("".join(written)) or split_header("".join(written))[1]

@@ -1,6 +1,7 @@
 """A table held in memory, as text, and its columns as numbers in our units."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from lcdesign.files.amounts import Amount, is_amount, read_amount
 from lcdesign.files.numbers import decimal_marks, group_mark, is_missing, plain, to_number
 from lcdesign.files.tables.heading import Heading
 from lcdesign.quantities import Quantity, split_header
-from lcdesign.units import Unit
+from lcdesign.units import Unit, find_unit
 
 SAMPLE_ROWS = 200
 _NOTHING = Amount(math.nan)
@@ -95,8 +96,10 @@ class Table(Heading):
         stated = self.unit(column) or self.units_above.get(quantity.unit if quantity else "")
         if quantity and stated and stated.base != quantity.unit:
             raise InputError(f"{self.origin}: {column!r} is in {stated.symbol}, which is no {quantity.label.lower()}")
-        written = self._plain(column)
+        beside = self.row_units(column, quantity.unit) if quantity and not self.unit(column) else []
+        written = None if beside else self._plain(column)
         cells = self._amounts(column, needed) if written is None or (needed and np.isnan(written).any()) else []
+        cells = [cell._replace(unit=cell.unit or unit) for cell, unit in zip(cells, beside)] or cells
         written = np.array([cell.number for cell in cells]) if cells or written is None else written
         units = [cell.unit or stated for cell in cells] or [stated] * len(self)
         values, kinds = written.copy(), {unit.base for unit in set(units) if unit}
@@ -117,7 +120,20 @@ class Table(Heading):
             converted = sorted(unit.symbol for unit in set(units) if unit and unit.symbol != base)
             remark = f" (from {', '.join(converted)})" if converted else "" if kinds else f" (taken as {base})"
             self.take(column, quantity.name + remark)
+        elif not stated and any(unit and unit.symbol != base for unit in set(units)):
+            self.take(column, f"{self.roles.get(column, column)} (turned into {base})")
         return Amounts(np.where(values == written, values, values.round(9)), cells)
+
+    def row_units(self, column: str, base: str) -> list[Unit | None]:
+        """From a column of units of this kind, best one to the right. Empty if there is none."""
+        place = self.columns.index(column) if column in self.columns else 0
+        for other in self.columns[place:] + self.columns[:place]:
+            if re.search("units?$", self.written(other), re.IGNORECASE):
+                units = [unit if unit and unit.base == base else None for unit in map(find_unit, self.text(other))]
+                if any(units):
+                    self.take(other, "units")
+                    return units
+        return []
 
     def like(self, column: str, name: str) -> np.ndarray:
         """A column's values in the unit of the column `name` that a model was fitted on."""

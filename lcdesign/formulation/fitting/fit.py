@@ -123,7 +123,8 @@ def mixture_fit(
 def looks_like_wavelength(response: str, values: np.ndarray) -> bool:
     named = any(word in name_key(response) for word in ("wave", "nm", "peak", "lambda", "λ", "colo"))
     return bool(
-        values.min() >= 150
+        not any(word in name_key(response) for word in ("pitch", "fwhm", "width", "thick", "gap"))
+        and values.min() >= 150
         and values.max() <= 5000
         and (named or (360 <= np.median(values) <= 760 and values.min() >= 300))
     )

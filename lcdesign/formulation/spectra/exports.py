@@ -19,6 +19,8 @@ _OCEAN_COLUMNS = {"W": "wavelength", "D": "dark", "R": "reference", "S": "scope"
 _DARK = r"dark\d*(spectrum|counts)?|background|bkg?|baseline0t?"
 _REFERENCE = r"(white)?ref(erence)?\d*(spectrum|counts)?|white|lamp|baseline(100t?)?"
 _RAW = r"(sample|scope|raw)(counts)?"
+_PROCESSED = r"%|processed|reflect|transm|absorb"
+_MOST_PERCENT = 150  # what lies above this is counts
 _NO_SPECTRUM = "pixel|index"
 
 
@@ -93,7 +95,7 @@ def _samples(table: Table, keys: dict[str, str]) -> dict[str, np.ndarray]:
     """Without the dark and the reference, which serve only where the instrument has not used them itself."""
 
     def called(pattern: str) -> list[str]:
-        return [column for column, key in keys.items() if re.fullmatch(pattern, key)]
+        return [column for column, key in keys.items() if re.fullmatch(f"(i|intensity|counts)?(?:{pattern})", key)]
 
     def values(column: str, role: str) -> np.ndarray:
         cells = ["" if "inf" in cell.lower() else cell for cell in table.cells[column]]
@@ -101,12 +103,20 @@ def _samples(table: Table, keys: dict[str, str]) -> dict[str, np.ndarray]:
 
     darks, references = called(_DARK), called(_REFERENCE)
     others = [c for c in keys if c not in (*darks, *references) and WAVELENGTH.rank(c) not in (0, 1, 2)]
-    raw = called(_RAW) if darks or references else []
-    if len(others) > len(raw) or not references:
-        return {column: values(column, column) for column in others if column not in raw or len(others) == len(raw)}
+    named_raw = called(_RAW) if darks or references else []
+    spectra = {column: values(column, column) for column in [c for c in others if c not in named_raw] or others}
+    raw = [
+        column
+        for column, own in spectra.items()
+        if references
+        and not re.search(_PROCESSED, f"{keys[column]} {column.lower()}")
+        and (column in named_raw or (own > _MOST_PERCENT).mean() > 0.1)
+    ]
+    if not raw:
+        return spectra
     dark = values(darks[0], "the dark") if darks else 0
     lamp = values(references[0], "the reference") - dark
-    return {column: 100 * (values(column, column) - dark) / np.where(lamp > 0, lamp, np.nan) for column in others}
+    return spectra | {column: 100 * (spectra[column] - dark) / np.where(lamp > 0, lamp, np.nan) for column in raw}
 
 
 def _jcamp(path: Path, reading: Reading) -> Iterator[Spectrum]:

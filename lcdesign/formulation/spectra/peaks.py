@@ -23,6 +23,7 @@ from lcdesign.results import Result, verb
 _STEP_NM = 0.5
 _NARROWEST_NM = 5.0  # a cholesteric band is 15 nm wide or more; anything this narrow is a spike or a lamp line
 _NOT_SPECTRA = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".svg", ".html", ".lcd", ".docx", ".zip"}
+_DATE = re.compile(r"(?<!\d)(?:20\d\d([-_])\d\d\1\d\d|\d\d([-_])\d\d\2(?:20\d\d))(?!\d)")
 _NO_PEAK = {"wavelength_nm": np.nan, "width_nm": np.nan, "height": np.nan}
 
 
@@ -75,7 +76,8 @@ def mixture_peaks(
                 verdict = {"status": "ok", "reason": "" if peak else "no peak"}
                 rows.append({"file": name, "sample": sample, **(peak or _NO_PEAK), **verdict})
         except InputError as error:
-            rows.append({"file": name, "sample": Path(name).stem, **_NO_PEAK, "status": "error", "reason": str(error)})
+            reason = " ".join(line.strip() for line in str(error).splitlines()[:3])
+            rows.append({"file": name, "sample": Path(name).stem, **_NO_PEAK, "status": "error", "reason": reason})
     table = pd.DataFrame(rows)
     if blends is not None or components:
         parts = (
@@ -131,7 +133,7 @@ def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFram
     pattern = re.compile(
         rf"(?<![\d.,])({number})([-_:])" + r"\2".join([f"({number})"] * (len(components) - 1)) + r"(?![\d.,]|\2\d)"
     )
-    found = [pattern.search(sample) for sample in peaks["sample"]]
+    found = [pattern.search(_DATE.sub(" ", sample)) for sample in peaks["sample"]]
     example = "-".join(["20"] * len(components))
     refuse_rows(
         [

@@ -46,6 +46,10 @@ def _by_length(table: Table, templates: Sequence[Template]) -> list[Molecule | N
         raise table.lacks("n", "; the measurements need that, or structures")
     if len(set(templates)) > 1:
         raise InputError("measurements by n fit one series only; for several, give each compound's SMILES")
+    if "m" in table.columns and "m" not in templates[0].variables:
+        pairs = set(zip(table.text(table.require("n")), table.text("m")))
+        if len({m for _, m in pairs}) > 1 and any(n != m for n, m in pairs):
+            raise InputError(f"{table.origin} has a second chain length, m, and the series has not; give `m`")
     found: list[Molecule | None] = []
     for index, values in enumerate(table.matrix([table.require(name) for name in templates[0].variables])):
         member = templates[0].member(*values.astype(int)) if all(v % 1 == 0 and v <= MAX_N for v in values) else None
