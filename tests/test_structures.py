@@ -394,3 +394,45 @@ def test_a_saved_model_keeps_its_conformers_and_the_cache_keeps_them_apart():
     molecules = [require_molecule(smiles) for smiles in RODS]
     first, latest = (compute(molecules, ["bend_angle_deg"], conformer_method=m) for m in (FIRST_METHOD, LATEST_METHOD))
     assert first.min() < 150 < latest.min()
+
+
+@pytest.mark.parametrize("code", ["4O.8", "8O.4", "1O.12", "12O.1"])
+def test_n_is_the_alkoxy_chain_of_a_schiff_base(code):
+    assert lcdesign.series(code, [4], [8])["canonical_smiles"][0] == lcdesign.screen("4O.8")["canonical_smiles"][0]
+
+
+@pytest.mark.parametrize("smiles", ["C1CC[C@H]2CCCC[C@H]2C1", "C1CC[C@H]2CCCC[C@@H]2C1"])
+def test_cis_decalins_by_their_geometry(smiles):
+    from rdkit.Chem import AllChem, rdMolTransforms
+
+    from lcdesign.molecules.stereo import has_cis_decalin
+
+    solid = Chem.AddHs(Chem.MolFromSmiles(smiles))
+    AllChem.EmbedMolecule(solid, randomSeed=1)
+    AllChem.MMFFOptimizeMolecule(solid)
+    twist = rdMolTransforms.GetDihedralDeg(
+        solid.GetConformer(), *solid.GetSubstructMatch(Chem.MolFromSmarts("[#1][CR2][CR2][#1]"))
+    )
+    assert has_cis_decalin(Chem.MolFromSmiles(smiles)) == (abs(twist) < 90)
+
+
+def test_a_cis_decalin_is_outside_the_domain():
+    rows = lcdesign.screen([f"CCCCC[C@H]1CC[C@H]2C[C@H](c3ccc(C#N)cc3)CC[C{hand}H]2C1" for hand in ("@", "@@")])
+    assert list(rows["in_domain"]) == [False, True] and "decalin" in rows["reason"][0]
+
+
+def test_a_racemic_centre_is_not_written_as_one_hand():
+    racemic = "CC[C@H](C)COc1ccc(-c2ccc(C(=O)O[C@@H](C)CCCCCC)cc2)cc1 |a:2,&1:17|"
+    block = Chem.MolToV3KMolBlock(Chem.MolFromSmiles(racemic))
+    wanted = Chem.CanonSmiles("CC[C@H](C)COc1ccc(-c2ccc(C(=O)OC(C)CCCCCC)cc2)cc1")
+    assert list(lcdesign.screen([racemic, block])["canonical_smiles"]) == [wanted] * 2
+
+
+@pytest.mark.parametrize(("x", "status"), [(15, "error"), (-15, "ok")])
+def test_a_loose_bracket_across_a_bond(tmp_path, x, status):
+    (tmp_path / "m.cdxml").write_text(
+        '<CDXML><page><fragment id="1"><n id="2" p="0 0"/><n id="3" p="30 0"/><n id="4" p="50 20"/>'
+        '<b id="5" B="2" E="3"/><b id="6" B="3" E="4"/></fragment>'
+        f'<graphic GraphicType="Bracket" BoundingBox="{x} -20 {x} 20"/></page></CDXML>'
+    )
+    assert list(lcdesign.check_data(tmp_path / "m.cdxml")["status"]) == [status]

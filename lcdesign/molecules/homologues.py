@@ -14,6 +14,7 @@ from lcdesign.molecules.sterols import skeletons
 from lcdesign.molecules.templates import ATOM, WORKING, Template
 
 MODES = ("both", "first", "second", "free", "spacer")
+_N_O_M = Chem.MolFromSmarts("[CX4]Oc1ccc(cc1)[CH]=Nc1ccc([CX4])cc1")
 _METHYLENE = Chem.MolFromSmarts("[CH2;X4;!R]")
 
 
@@ -127,6 +128,10 @@ def find_chains(molecule: Molecule) -> Chains:
     anatomy = dissect(molecule)
     # Begun at an end atom or in a ring, a SMILES writes each run as consecutive letters.
     ends = [atom for atom, around in enumerate(molecule.neighbours) if len(around) == 1]
+    if alkoxy := molecule.mol.GetSubstructMatch(_N_O_M):  # so that n and m are those of the code nO.m
+        carbon, oxygen = map(molecule.order.index, alkoxy[:2])
+        chain = distances(molecule.neighbours, set(range(len(molecule.labels))) - {oxygen}, carbon)
+        ends.sort(key=lambda atom: atom not in chain)
     root = molecule.order[(ends or sorted(anatomy.scaffold.difference(*anatomy.link_atoms)) or [0])[0]]
     smiles = Chem.MolToSmiles(molecule.mol, rootedAtAtom=root)
     place = {index: atom for atom, index in enumerate(molecule.order)}

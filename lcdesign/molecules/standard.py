@@ -114,7 +114,7 @@ def as_smiles(structure: Structure) -> str | Unreadable:
     if mol.GetNumAtoms() > mol.GetNumHeavyAtoms():  # with its hydrogens, RDKit can write an inositol's mirror image
         with rdBase.BlockLogs():
             mol = Chem.RemoveHs(mol, sanitize=False)
-    return Chem.MolToSmiles(mol)
+    return Chem.MolToSmiles(stereo.without_racemic_marks(mol))
 
 
 def _trimmed(text: str) -> str:
@@ -170,6 +170,8 @@ def _parse(text: str) -> Chem.Mol | Unreadable:
         return _diagnose(Chem.MolFromSmiles(text, sanitize=False), _syntax_fault(text))
     if " " in text and (reason := shorthand_in(mol)):
         return Unreadable(reason)
+    if " " in text and mol.GetStereoGroups():
+        mol = Chem.MolFromSmiles(Chem.MolToSmiles(stereo.without_racemic_marks(mol))) or mol
     if "~" in text:
         return Unreadable(QUERY)
     if "*" in text or "#0" in text:

@@ -5,6 +5,7 @@ from itertools import combinations
 from rdkit import Chem
 
 _OPEN_DOUBLE_BOND = Chem.MolFromSmarts("[!D1]=!@[!D1]")
+_DECALIN = Chem.MolFromSmarts("[CX4]12CCCC[CX4]1CCCC2")
 _TOGETHER = (Chem.BondStereo.STEREOZ, Chem.BondStereo.STEREOCIS)
 _APART = (Chem.BondStereo.STEREOE, Chem.BondStereo.STEREOTRANS)
 TETRAHEDRAL = (Chem.ChiralType.CHI_TETRAHEDRAL_CW, Chem.ChiralType.CHI_TETRAHEDRAL_CCW)
@@ -108,6 +109,29 @@ def keep_only_cis_marks(mol: Chem.Mol, cis_is_trans: bool) -> list[int]:
             if cis_is_trans if found else not true_centre:
                 atom.SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
     return cis
+
+
+def has_cis_decalin(mol: Chem.Mol) -> bool:
+    for match in mol.GetSubstructMatches(_DECALIN):
+        ring, ends = match[:6], (0, 5)
+        if all(mol.GetAtomWithIdx(ring[i]).GetChiralTag() in TETRAHEDRAL for i in ends):
+            arounds = [[ring[i - 1], ring[(i + 1) % 6], *by_size(mol, ring[i], ring)] for i in ends]
+            if len({hand(mol, ring[i], around) for i, around in zip(ends, arounds)}) == 1:
+                return True
+    return False
+
+
+def without_racemic_marks(mol: Chem.Mol) -> Chem.Mol:
+    """A centre that stands alone in an "and" or "or" group is of either hand, whatever its wedge."""
+    groups = [g for g in mol.GetStereoGroups() if g.GetGroupType() != Chem.StereoGroupType.STEREO_ABSOLUTE]
+    lone = [atom.GetIdx() for group in groups for atom in group.GetAtoms() if len(group.GetAtoms()) == 1]
+    if not lone:
+        return mol
+    copy = Chem.RWMol(mol)
+    copy.SetStereoGroups([])
+    for index in lone:
+        copy.GetAtomWithIdx(index).SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
+    return copy.GetMol()
 
 
 def make_trans(mol: Chem.Mol, ring: tuple[int, ...], place: int) -> None:

@@ -10,7 +10,8 @@ import numpy as np
 
 from lcdesign.molecules.anatomy import Anatomy, is_five_ring_bent_core
 from lcdesign.molecules.standard import Molecule
-from lcdesign.molecules.sterols import inverted_centres
+from lcdesign.molecules.stereo import has_cis_decalin
+from lcdesign.molecules.sterols import inverted_centres, skeletons
 from lcdesign.screening.featuriser import Described
 from lcdesign.storage import stored
 
@@ -108,6 +109,14 @@ def _ion_or_radical(candidate: Candidate, domain: Domain) -> str | None:
 @domain_check
 def _cis_ring(candidate: Candidate, domain: Domain) -> str | None:
     return "a cis ring bends the core; the prediction is for the trans isomer" if candidate.molecule.cis_atoms else None
+
+
+@domain_check
+def _cis_decalin(candidate: Candidate, domain: Domain) -> str | None:
+    mol = candidate.molecule.mol
+    if "@" in candidate.molecule.smiles and has_cis_decalin(mol) and not skeletons(mol):
+        return "a cis-fused decalin bends the core; the prediction is for the trans isomer"
+    return None
 
 
 @domain_check

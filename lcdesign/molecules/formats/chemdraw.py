@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from rdkit import Chem, rdBase
 
 from lcdesign.errors import InputError
+from lcdesign.files.numbers import to_number
 from lcdesign.files.text import open_bytes
 from lcdesign.molecules.formats.cdx import as_cdxml
 from lcdesign.molecules.formats.shorthand import QUERY, names_one_atom, unexpanded
@@ -49,6 +50,7 @@ def _structures(root: ElementTree.Element) -> Iterator[Structure]:
         if bracket.get("BracketUsage", "Unspecified") != "Unspecified" or bracket.find(".//crossingbond") is not None
         for atom in bracket.get("BracketedObjectIDs", "").split()
     }
+    brackets = [_points(mark, "BoundingBox") for mark in root.iter("graphic") if mark.get("GraphicType") == "Bracket"]
     nested = {inner for node in root.iter("n") for inner in node.iter("fragment")}
     for fragment in root.iter("fragment"):
         if fragment in nested or fragment.find("n") is None:
@@ -56,13 +58,32 @@ def _structures(root: ElementTree.Element) -> Iterator[Structure]:
         label = next(filter(None, map(_unexpanded_label, fragment.iter("n"))), None)
         if label:
             yield Unreadable(f"{unexpanded(label)}; in ChemDraw use Structure > Expand Label")
-        elif any(node.get("id") in repeated for node in fragment.iter("n")):
+        elif any(node.get("id") in repeated for node in fragment.iter("n")) or _is_cut(fragment, brackets):
             yield Unreadable("brackets mark a repeat unit; draw the atoms out")
         elif any(len(bond.get("Order", "1").split()) > 1 or bond.get("Order") == "any" for bond in fragment.iter("b")):
             yield Unreadable(QUERY)
         else:
             _draw_wedges(fragment)
             yield _convert(fragment, root)
+
+
+def _points(element: ElementTree.Element, attribute: str) -> list[complex]:
+    numbers = list(map(to_number, element.get(attribute, "").split()))
+    return list(map(complex, numbers[::2], numbers[1::2]))
+
+
+def _is_cut(fragment: ElementTree.Element, brackets: list[list[complex]]) -> bool:
+    """Whether a bracket is drawn across a bond, even if it was never attached to the atoms."""
+
+    def parts(line: list[complex], ends: list[complex]) -> bool:
+        left, right = (((end - line[0]) * (line[1] - line[0]).conjugate()).imag for end in ends)
+        return left * right < 0
+
+    if not brackets:
+        return False
+    places = {node.get("id"): _points(node, "p") for node in fragment.findall("n")}
+    bonds = [places.get(bond.get("B"), []) + places.get(bond.get("E"), []) for bond in fragment.findall("b")]
+    return any(len(a) == len(b) == 2 and parts(a, b) and parts(b, a) for a in bonds for b in brackets)
 
 
 def _unexpanded_label(node: ElementTree.Element) -> str | None:

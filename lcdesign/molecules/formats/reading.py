@@ -68,6 +68,7 @@ def read_with_table(
         raise InputError(f"over {limit:,} molecules, the limit for this command")
     numbers, structures, cells = zip(*rows)
     table = frame_table(pd.DataFrame(list(cells), columns=names, dtype=object), _name(source))
+    table.roles.update({name: "the structures" for name in names if name == "smiles"})
     stream = TableStream(replace(table, row_numbers=numbers), iter(()))
     return reading.interpreted(stream, lambda stream: interpret(stream.sample, list(structures)))
 
