@@ -9,6 +9,7 @@ from functools import lru_cache
 from lcdesign.units import ANY_UNIT, UNITS, Unit, find_unit, folded
 
 IN_ITS_UNIT = "any header with a unit of the right kind"
+LIKE_KELVIN = 250  # one mesogen may melt above this many °C, but hardly all on a sheet
 _ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{ANY_UNIT})[\s)\]]*$"
 _BRACKETS = r"[(\[]([^()\[\]]*)[)\]]"
 _HOW_MEASURED = r"(?<![a-z])((on|1st|2nd|first|second) )?(heating|cooling|onset|peak|dsc|pom|exp|obs)(?![a-z])"
@@ -118,12 +119,12 @@ TEMPERATURE = Quantity(
     "temperature",
     "Temperature",
     "°C",
-    ("temp", "(sample|stage|actual|measured)(t|temp.*)?", f"{_PLAIN}.*temp.*", IN_ITS_UNIT, "t"),
+    ("temp", "(sample|stage|actual|measured)(t|temp.*)?|pv", f"{_PLAIN}.*temp.*", IN_ITS_UNIT, "t"),
     0,
     (-273, 1000),
     (-200, 450),
 )
-TIME = Quantity("time_s", "Time", "s", ("(elapsed)?time|elapsed", IN_ITS_UNIT))
+TIME = Quantity("time_s", "Time", "s", ("(elapsed)?time|elapsed", "timestamp|datetime|dateandtime|clock", IN_ITS_UNIT))
 WAVELENGTH = Quantity(
     "wavelength_nm",
     "Wavelength",
@@ -165,4 +166,6 @@ def split_header(header: str) -> tuple[str, Unit | None]:
         stem, written = text[: ending.start()], ending[0].strip(" _")
         if not (len(written) == 1 and written.isalpha() and (not stem or written == "h" or stem + written == "tf")):
             return stem, UNITS[(ending.lastindex or 0) - 1]
+    if joined := re.fullmatch("(temp|temperature|tdeg)([ckf])", text):
+        return joined[1].removesuffix("deg"), find_unit(joined[2])
     return text, find_unit("cm-1") if name_key(text).startswith("wavenumber") else None

@@ -255,3 +255,16 @@ def test_a_changed_image_does_not_get_its_checkpoint(tmp_path, suffix):
         for _ in range(2):
             pd.testing.assert_frame_equal(features(path, workers=workers), features(path))
     assert len(list((tmp_path / "kept").iterdir())) == 2
+
+
+def test_a_time_lapse_is_not_matched_to_the_start_of_its_log(tmp_path):
+    (tmp_path / "log.csv").write_text("Time (s),T\n0,27\n1140,46\n")
+    with pytest.raises(InputError, match="time-lapse"):
+        lcdesign.texture_transitions(INPUTS / "images/clock-twin.mp4", temperatures=tmp_path / "log.csv")
+
+
+@pytest.mark.parametrize("name", ["clock-starts-at-60s.mkv", "clock-bframes.avi", "degree-sign-title.avi"])
+def test_a_truncated_video_says_so(tmp_path, name):
+    whole = (INPUTS / "images" / name).read_bytes()
+    (tmp_path / name).write_bytes(whole[: len(whole) * 9 // 10])
+    assert "truncated" in lcdesign.texture_features(tmp_path / name)["reason"].iloc[-1]

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import DATA, INPUTS, cli
 from hypothesis import given
@@ -207,3 +208,75 @@ def test_temperatures_that_a_prediction_cannot_use(model):
         lcdesign.texture_predict(RUNS / "run1", regression, start=27, rate=1)
     result = lcdesign.texture_predict.result(RUNS / "run1" / "30.00C.jpg", model, start=27, rate=1)
     assert "not used" in result.notes[0]
+
+
+def minutes(pattern, start="2024-01-31 23:55"):
+    return [moment.strftime(pattern) for moment in pd.date_range(start, periods=10, freq="min")]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        minutes("%H-%M-%S"),
+        minutes("%H%M%S"),
+        minutes("%d-%m-%Y_%H-%M-%S"),
+        minutes("%m-%d-%Y %H.%M.%S"),
+        minutes("IMG_%Y%m%d_%H%M%S"),
+        minutes("Screenshot %Y-%m-%d at %I.%M.%S %p", "2024-03-01 12:55"),
+    ],
+    ids=lambda names: names[0],
+)
+def test_times_of_day_order_the_frames(names):
+    assert read(sorted(names), start=30, rate=1) == [30 + names.index(name) for name in sorted(names)]
+    assert runs(sorted(f"{name}_{celsius}C" for name, celsius in zip(names, RAMP))) == [("run", "heating", RAMP)]
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted"),
+    [(["8CB-2C", "8CB+1C"], [-2, 1]), (["–20C", "8CB_–19C"], [-20, -19]), (["8CB-T-27C", "T-5C"], [27, -5])],
+)
+def test_dashes_in_names(names, wanted):
+    assert read(names) == wanted
+
+
+@pytest.mark.parametrize("others", [["_background"], ["b_000", "b_001"]])
+def test_a_stray_picture_shifts_no_ramp(others):
+    with pytest.raises(InputError, match="not of one series"):
+        read([f"a_{i:03}" for i in range(9)] + others, start=30, rate=1)
+
+
+def test_two_samples_or_two_copies_are_no_ramp():
+    with pytest.raises(InputError, match="not of one series"):
+        read([f"{sample}_{i:03}" for sample in ("5CB", "8CB") for i in range(9)], start=30, rate=1)
+    copies = [Frame(Path(f"a_{i}.{kind}")) for i in range(9) for kind in ("jpg", "tif")]
+    with pytest.raises(InputError, match="not of one series"):
+        Thermometer(start=30, rate=1).read(copies, Reading())
+
+
+def test_an_exposure_is_no_clock():
+    assert runs([f"8CB_{celsius}C_exp{celsius * 37 % 61}ms" for celsius in RAMP]) == [("run", "", RAMP)]
+
+
+def test_a_time_that_a_whole_run_shares_is_its_label():
+    found = runs([f"2024-05-01_{hour}-00-00_{celsius}C" for hour in (10, 12) for celsius in RAMP])
+    assert [temperatures for _, _, temperatures in found] == [RAMP, RAMP]
+
+
+def test_bare_names_like_kelvin_are_asked_about():
+    with pytest.raises(InputError, match="may be in kelvin"):
+        read(["300.15", "301.15"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "frame,TempK\n0,303.15\n1,304.15\n2,305.15\n3,306.15",
+        "Units: F\nframe,T\n0,86\n1,87.8\n2,89.6\n3,91.4",
+        "Time,Temperature setpoint,PV\n23:59:00,99,30\n00:00:00,99,32\n00:00:30,99,33",
+        "Timestamp,T\n31/01/2024 11:59:00 PM,30\n01/02/2024 12:00:30 AM,33",
+    ],
+)
+def test_stage_tables_with_a_picture_deleted(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    interval = None if "frame" in text else 30
+    assert read(["f_000", "f_002", "f_003"], table=tmp_path / "t.csv", interval=interval) == pytest.approx([30, 32, 33])

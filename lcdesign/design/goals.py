@@ -11,7 +11,7 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.amounts import typed_value
 from lcdesign.files.numbers import is_number, plain
-from lcdesign.quantities import CLEARING, LC, MELTING
+from lcdesign.quantities import CLEARING, LC, LIKE_KELVIN, MELTING
 from lcdesign.screening.model import MoleculeModel, Prediction
 from lcdesign.units import CELSIUS, FAHRENHEIT, KELVIN, find_unit, folded
 
@@ -70,7 +70,7 @@ class Goal:
 
     @classmethod
     def _checked(cls, low: float, high: float | None, has_unit: bool) -> Self:
-        if low >= 250 and not has_unit:
+        if low >= LIKE_KELVIN and not has_unit:
             raise InputError(f"nearly everything melts below {low:g} °C; write K if kelvin is meant, or else °C")
         return cls.over_range(low, high)
 

@@ -13,7 +13,7 @@ from lcdesign.files.amounts import is_amount
 from lcdesign.files.numbers import is_missing, to_number
 from lcdesign.files.tables import MissingColumn, Reading, Table
 from lcdesign.measurements.merging import PRESUMED, Measurement
-from lcdesign.measurements.sequences import Sequences, cooling_rows, read_sequences, refuse_likely_kelvin
+from lcdesign.measurements.sequences import Sequences, cooling_rows, read_sequences
 from lcdesign.molecules.formats.columns import is_molecule, structure_column
 from lcdesign.molecules.formats.reading import read_with_table
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, standardise
@@ -130,15 +130,15 @@ class LabSheet:
         table = self.table
         masses = self.molar_masses() if quantity and quantity.unit == ENTHALPY.unit else None
         values, cells = table.amounts(column, quantity, masses)
-        states_unit = table.unit(column) or MELTING.unit in table.units_above or any(cell.unit for cell in cells)
+        states_unit = table.states_degrees(column, cells)
         if quantity and quantity.unit == MELTING.unit and not states_unit:
             self._doubt_unit(column, quantity, values)
         if quantity is MELTING:
             values = np.where(cooling_rows(table), np.nan, values)  # melts supercool
         if quantity is MELTING and not states_unit:
-            refuse_likely_kelvin(table, column, values)
+            table.refuse_likely_kelvin(column, values)
         if quantity is CLEARING and not states_unit and all(MELTING.rank(c) is None for c in table.columns):
-            refuse_likely_kelvin(table, column, values, least=280)
+            table.refuse_likely_kelvin(column, values, least=280)
         return Observed(values, np.array([cell.bound for cell in cells])) if cells else Observed.exactly(values)
 
     def everything(self, wanted: Sequence[Quantity] = ()) -> dict[str, Observed]:

@@ -121,18 +121,8 @@ def _parsed(table: Table, column: str, cells: Sequence[str | Callable[[], str]],
             sequence = None
         sequences.append(sequence)
     if not states_unit:
-        refuse_likely_kelvin(table, column or PHASES.name, np.array([s.melting_c for s in sequences if s]))
+        table.refuse_likely_kelvin(column or PHASES.name, np.array([s.melting_c for s in sequences if s]))
     return sequences
-
-
-def refuse_likely_kelvin(table: Table, column: str, values: np.ndarray, least: float = 250) -> None:
-    """For a column that states no unit. One mesogen may melt above 250 °C, but hardly all on a sheet."""
-    known = values[~np.isnan(values)]
-    if len(known) and known.min() >= least:
-        raise InputError(
-            f"{table.origin}, column {column!r}: every value is {known.min():g} or more, as if in kelvin; "
-            "write (K) or (°C) in the header"
-        )
 
 
 def sequence_targets(sequences: Sequences) -> tuple[Columns, Columns]:

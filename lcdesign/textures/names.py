@@ -3,11 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from lcdesign.errors import InputError
+from lcdesign.quantities import LIKE_KELVIN
+from lcdesign.textures.clocks import seconds_of
 from lcdesign.units import CELSIUS, KELVIN, Unit, find_unit
 
 HOTTEST_C = 450
@@ -18,7 +22,7 @@ _NAME_THEM = f"name files like 33.4C.png, or {_OTHER_WAYS}"
 # part of a name.
 _NUMBER = re.compile(
     r"(?:(?<![^\W_])|(?<=(?<![^\W_])[Tt])|(?<=[Tt]emp))(?<!\d[.,])(?!\d[FK])"
-    r"(?P<number>(?:(?<![^\W_])[-−]|(?<=[Tt])[-−])?\d+(?:[.,p]\d+)?)"
+    r"(?P<number>(?:(?<![^\W_])[-−–]|(?<=[Tt])(?<!-[Tt])[-−–])?\d+(?:[.,p]\d+)?)"
     r"(?: ?(?P<unit>(?:[°º˚] ?|(?i:deg(?:rees?)?[ _]?))(?i:[CKF])?"
     r"|o?[CKF]|c|[℃℉\u212a]|(?i:celsius|kelvin|fahrenheit)))?"
     r"(?![^\W_]|[.,]\d| ?%| (?:m?s|sec|min|[nuµ]m|V)(?![^\W_]))"
@@ -31,6 +35,8 @@ _DATE_OR_TIME = re.compile(
     rf"|{_HOUR}(?P<mark>[-.:]){_SIXTY}(?P=mark){_SIXTY}(?:\.\d+)?|{_HOUR}:{_SIXTY})(?![.,p]?\d)"
 )
 _FIELD = re.compile(rf"{_DATE_OR_TIME.pattern}|\d+(?:\.\d+)?")
+_STAMP = re.compile(rf"(?:{_DATE_OR_TIME.pattern})(?:[\s_]?[AaPp][Mm](?![A-Za-z]))?")
+_EXPOSURE = re.compile(r"(?i:exp[a-z]*[-_ ]?)\d+(?:\.\d+)? ?[muµ]?s|\d+(?:\.\d+)? ?[muµ]s")
 _CAMERA_WORD = re.compile(
     r"(?:(?<![a-z])(?:im(?:g|age)?|dsc[fn]?|pic(?:ture)?|photo|frame|snap(?:shot)?|capture|shot|no\.?)|[#(])[-_ ]*$",
     re.IGNORECASE,
@@ -51,7 +57,7 @@ class NamedNumber:
 
     @property
     def value(self) -> float:
-        return float(self.digits.replace("−", "-").replace(",", ".").replace("p", "."))
+        return float(re.sub("[−–]", "-", self.digits).replace(",", ".").replace("p", "."))
 
     @property
     def could_count(self) -> bool:
@@ -108,6 +114,9 @@ def temperatures_in_names(paths: Sequence[Path], name_unit: Unit | None = None) 
     if problems:
         more = f" (and {len(problems) - 1} more)" if problems[1:] else ""
         raise InputError(f"{problems[0]}{more}; {_NAME_THEM}")
+    # Where some names have a plus sign, a hyphen in its place is a minus.
+    signed = {f"{number.before[:-1]}-" for number in numbers if number.before.endswith("+")}
+    numbers = [replace(n, digits=f"-{n.digits}") if n.before in signed and n.value > 0 else n for n in numbers]
     series = defaultdict(list)
     for path, number in zip(paths, numbers):
         series[path.parent, number.before, number.after].append(number)
@@ -117,7 +126,19 @@ def temperatures_in_names(paths: Sequence[Path], name_unit: Unit | None = None) 
                 f"the number in {members[0].name!r} looks like a frame number; {_OTHER_WAYS}; "
                 "or if such numbers are temperatures, set `name_unit` to C, K or F"
             )
-    return [number.celsius(name_unit) for number in numbers]
+    celsius = [number.celsius(name_unit) for number in numbers]
+    if len(numbers) > 1 and not name_unit and all(n.unit is None and n.value >= LIKE_KELVIN for n in numbers):
+        raise InputError(f"names such as {numbers[0].name!r} may be in kelvin; set `name_unit` to K or C")
+    return celsius
+
+
+def seconds_in_names(names: Sequence[str]) -> np.ndarray | None:
+    """From the first picture, if every name has a time of day."""
+    stamps = [found[0] if (found := _STAMP.search(name)) else "" for name in names]
+    bare = [found[0] if (found := re.search(r"(?<![\d.])\d{6}(?![\d.])", name)) else "" for name in names]
+    passes_midnight = {"23", "00"} <= {stamp[:2] for stamp in bare}  # otherwise they sort rightly as numbers
+    stamps = bare if passes_midnight and not any(stamps) else stamps
+    return seconds_of(stamps) if 4 * len(set(stamps)) > len(stamps) > 1 else None  # or it names a whole run
 
 
 def _are_frame_numbers(series: Sequence[NamedNumber]) -> bool:
@@ -127,31 +148,13 @@ def _are_frame_numbers(series: Sequence[NamedNumber]) -> bool:
     values = sorted({number.value for number in series})
     is_padded = any(len(number.digits) > 1 and number.digits.startswith("0") for number in series)
     starts_a_count = len(values) > 1 and values[0] <= 1  # as every tenth frame of a video does
-    return bool(_CAMERA_WORD.search(series[0].before)) or is_padded or starts_a_count or _counts_by_one(values)
+    return bool(_CAMERA_WORD.search(series[0].before)) or is_padded or starts_a_count or counts_by_one(values)
 
 
-def _counts_by_one(values: Sequence[float]) -> bool:
+def counts_by_one(values: Sequence[float]) -> bool:
     """Deleted pictures leave gaps, so a third of the steps is enough."""
     steps = [later - earlier for earlier, later in pairwise(values)]
     return bool(steps) and steps.count(1) >= len(steps) / 3
-
-
-def frame_numbers(paths: Sequence[Path]) -> list[int]:
-    """For a folder's images, from 0. Where a camera's count has a gap, time passed for the missing pictures too."""
-    stems = [path.stem for path in paths]
-    found = [re.fullmatch(r"(|.*\D)(\d+)(\D*)", stem) for stem in stems]
-    counted = [match for match in found if match and not re.search(r"(?:\d[-.,:p]|(?<![^\W_])-)$", match[1])]
-    if len(counted) == len(paths) and len({(match[1], match[3]) for match in counted}) == 1:
-        counts = [int(match[2]) for match in counted]
-        if _counts_by_one(counts) and counts == sorted(set(counts)):
-            for (earlier, later), names in zip(pairwise(counts), pairwise(stems)):
-                if later - earlier > max(len(counts), 100):  # another session, or a count that passed 9999
-                    raise InputError(
-                        f"the count jumps from {names[0]} to {names[1]}; rename the files in the order taken, "
-                        "or name each in `temperatures`"
-                    )
-            return [count - counts[0] for count in counts]
-    return list(range(len(paths)))
 
 
 def direction_in(text: str) -> str:
@@ -174,7 +177,9 @@ class Description:
 
 def describe_names(names: Sequence[str]) -> list[Description]:
     """For the images of one folder."""
-    rests = [f"{number.before} {number.after}" for number in map(number_in_name, names)]
+    rests = [_EXPOSURE.sub("", f"{n.before.rstrip('+-')} {n.after}") for n in map(number_in_name, names)]
+    seconds = seconds_in_names(rests)
+    rests = rests if seconds is None else [_STAMP.sub(" ", rest) for rest in rests]
     alike = defaultdict(list)
     for row, rest in enumerate(rests):
         alike[_FIELD.sub("#", rest).casefold()].append(row)
@@ -187,6 +192,7 @@ def describe_names(names: Sequence[str]) -> list[Description]:
             for place in reversed(clocks):
                 label = label[: own[place].start()] + " " + label[own[place].end() :]
             moment = tuple(float(part) for place in clocks for part in re.findall(r"\d+", own[place][0]))
+            moment = moment if seconds is None else (seconds[row], *moment)
             descriptions[row] = Description(directions[row], " ".join(label.replace("_", " ").split()), moment)
     return [descriptions[row] for row in range(len(names))]
 

@@ -13,7 +13,8 @@ from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
 from lcdesign.textures.formats.stage_tables import from_table
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.names import describe_names, direction_in, frame_numbers, temperatures_in_names
+from lcdesign.textures.names import describe_names, direction_in, temperatures_in_names
+from lcdesign.textures.ordering import by_origin, frame_steps
 from lcdesign.units import Unit, find_unit
 
 _WOBBLE_C = 0.3  # a stage's reading may step back this far without the run having turned
@@ -90,17 +91,6 @@ class Thermometer:
         return frame_steps(frames) * self.interval if self.interval else np.array([frame.seconds for frame in frames])
 
 
-def frame_steps(frames: Sequence[Frame]) -> np.ndarray:
-    """Each frame's number in its video, stack or folder, from 0."""
-    steps = np.array([frame.index for frame in frames], dtype=float)
-    for rows in _by_origin(frames).values():
-        if not frames[rows[0]].in_stack:
-            paths = list(dict.fromkeys(frames[row].path for row in rows))
-            number_of = dict(zip(paths, frame_numbers(paths)))
-            steps[rows] = [number_of[frames[row].path] for row in rows]
-    return steps
-
-
 @dataclass(frozen=True)
 class Run:
     name: str
@@ -108,21 +98,10 @@ class Run:
     rows: np.ndarray  # by rising temperature
 
 
-def origin(frame: Frame) -> Path:
-    return frame.path if frame.in_stack else frame.path.parent
-
-
-def _by_origin(frames: Sequence[Frame]) -> dict[Path, list[int]]:
-    found: dict[Path, list[int]] = {}
-    for row, frame in enumerate(frames):
-        found.setdefault(origin(frame), []).append(row)
-    return found
-
-
 def split_runs(frames: Sequence[Frame], temperatures: np.ndarray, times: np.ndarray) -> list[Run]:
     """Each folder or video is a run, cut again wherever heating turns to cooling, or names tell of another."""
     runs = []
-    for path, members in _by_origin(frames).items():
+    for path, members in by_origin(frames).items():
         rows = np.array([row for row in members if not frames[row].fault], dtype=int)
         if np.isnan(times[rows]).any():
             runs += _runs_by_name(path, {row: frames[row].path.name for row in rows.tolist()}, temperatures)

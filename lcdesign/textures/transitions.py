@@ -119,7 +119,7 @@ def _analyses(
     notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
     analyses = []
     for run in split_runs(frames, temperatures, times):
-        label = " ".join(filter(None, (run.name, run.direction)))
+        label = " ".join(filter(None, ("This folder" if run.name == "." else run.name, run.direction)))
         if len(run.rows) < LEAST_FRAMES:
             notes.append(f"{label} has {len(run.rows)} frames; a run needs at least {LEAST_FRAMES}.")
             continue
@@ -128,5 +128,5 @@ def _analyses(
         analyses.append(Analysis(run, [frames[row] for row in run.rows], temperatures[run.rows], metrics, changes))
         notes += [] if changes else [f"No transition in {label}."]
     if not analyses:
-        raise InputError(notes[-1].rstrip("."))
+        raise InputError(" ".join(dict.fromkeys([notes[0], notes[-1]])).rstrip("."))
     return analyses, notes

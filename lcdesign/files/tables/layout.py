@@ -86,6 +86,10 @@ def _units_in(title: list[list[str]]) -> dict[str, Unit]:
             unit = find_unit("".join(written)) or split_header("".join(written))[1]
             if unit and unit.base in found:
                 found[unit.base].add(unit)
+    for row in title:
+        stated = re.search(r"\bunits?\W+?([^\s:=]+)\s*$", " ".join(row)[:300], re.IGNORECASE)
+        if stated and (unit := find_unit(stated[1])) and unit.base in found:
+            found[unit.base].add(unit)
     return {base: units.pop() for base, units in found.items() if len(units) == 1}
 
 

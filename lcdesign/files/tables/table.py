@@ -16,7 +16,7 @@ from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.amounts import Amount, is_amount, read_amount
 from lcdesign.files.numbers import decimal_marks, group_mark, is_missing, plain, to_number
 from lcdesign.files.tables.heading import Heading
-from lcdesign.quantities import Quantity, split_header
+from lcdesign.quantities import LIKE_KELVIN, Quantity, split_header
 from lcdesign.units import Unit, find_unit
 
 SAMPLE_ROWS = 200
@@ -123,6 +123,18 @@ class Table(Heading):
         elif not stated and any(unit and unit.symbol != base for unit in set(units)):
             self.take(column, f"{self.roles.get(column, column)} (turned into {base})")
         return Amounts(np.where(values == written, values, values.round(9)), cells)
+
+    def states_degrees(self, column: str, cells: Sequence[Amount]) -> bool:
+        return bool(self.unit(column)) or "°C" in self.units_above or any(cell.unit for cell in cells)
+
+    def refuse_likely_kelvin(self, column: str, values: np.ndarray, least: float = LIKE_KELVIN) -> None:
+        """For a column that states no unit."""
+        known = values[~np.isnan(values)]
+        if len(known) and known.min() >= least:
+            raise InputError(
+                f"{self.origin}, column {column!r}: every value is {known.min():g} or more, as if in kelvin; "
+                "write (K) or (°C) in the header"
+            )
 
     def row_units(self, column: str, base: str) -> list[Unit | None]:
         """From a column of units of this kind, best one to the right. Empty if there is none."""

@@ -8,7 +8,9 @@ import numpy as np
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.tables import Table
 from lcdesign.quantities import FILE, TEMPERATURE, TIME
+from lcdesign.textures.clocks import seconds_of
 from lcdesign.textures.frames import Frame
+from lcdesign.textures.ordering import by_origin, frame_steps
 
 
 def from_table(
@@ -19,10 +21,14 @@ def from_table(
     `by_time` says that the user gave them, so that the table must be a log.
     """
     column = table.require(TEMPERATURE) if table.has_header else table.columns[-1]
-    values = table.amounts(column, TEMPERATURE, needed=True).values
+    values, cells = table.amounts(column, TEMPERATURE, needed=True)
     table.refuse_problems()
+    if len(values) > 1 and not table.states_degrees(column, cells):
+        table.refuse_likely_kelvin(column, values)
     files, numbers = _file_column(table, frames), table.find("frame")
-    if by_time and (files or numbers or not table.find(TIME)):
+    if by_time and not (files or numbers or table.find(TIME)):
+        raise table.lacks("time", "; name it with `use` time_s=COLUMN, or leave out `interval`")
+    if by_time and (files or numbers):
         raise InputError(f"`interval` goes with a log of times alone, and {table.origin} is none; leave it out")
     if files or numbers:
         rows = _rows_by_name(table, files, numbers, frames)
@@ -31,12 +37,19 @@ def from_table(
     if has_clock and (times := table.find(TIME)):
         if np.count_nonzero(seconds == 0) > 1:
             raise InputError("a log of times fits one run; give one folder or video")
-        return _from_log(table, times, values, seconds), np.arange(len(frames), dtype=float)
+        return _from_log(table, times, values, seconds, by_time), np.nan_to_num(seconds, nan=np.inf)
     if len(values) != len(frames):
         is_log = any(TIME.rank(name) is not None for name in table.columns)
         advice = "give the seconds between frames as `interval`" if is_log else "add a column file, frame or time"
         raise InputError(f"{table.origin} has {len(values)} temperatures for {len(frames)} frames; {advice}")
-    return values, np.arange(len(values), dtype=float)
+    places = _places(frames)
+    return values[places], places.astype(float)
+
+
+def _places(frames: Sequence[Frame]) -> np.ndarray:
+    """Each frame's row in a table that lists the runs one after another."""
+    steps, rows = frame_steps(frames), by_origin(frames).values()
+    return np.argsort([row for own in rows for row in sorted(own, key=steps.__getitem__)])
 
 
 def _file_column(table: Table, frames: Sequence[Frame]) -> str | None:
@@ -55,9 +68,12 @@ def _file_column(table: Table, frames: Sequence[Frame]) -> str | None:
     return table.find(FILE)
 
 
-def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray, has_interval: bool) -> np.ndarray:
     """The first frame is taken to be at the log's first row."""
-    times = table.amounts(column, TIME, needed=True).values
+    written = table.text(column)
+    times = seconds_of(written) if ":" in written[0] else table.amounts(column, TIME, needed=True).values
+    if times is None:
+        raise InputError(f"{table.origin}: write all times in {column!r} as h:mm:ss, or in seconds")
     table.refuse_problems()
     times = times - times[0]
     if (np.diff(times) < 0).any():
@@ -66,6 +82,11 @@ def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray
         raise InputError(
             f"{table.origin} covers {times[-1]:g} s, and the frames {np.nanmax(seconds):g} s; "
             f"check `interval`, and the unit of {column!r}"
+        )
+    if np.nanmax(seconds) < times[-1] / 5 and not has_interval:
+        raise InputError(
+            f"{table.origin} covers {times[-1]:g} s, and the video {np.nanmax(seconds):g} s; "
+            "for a time-lapse give the true `interval`, and otherwise cut the log to the video"
         )
     return np.interp(seconds, times, values)
 
@@ -83,8 +104,11 @@ def _rows_by_name(table: Table, files: str | None, numbers: str | None, frames: 
     row_of = {key: row for row, key in enumerate(zip(names, indices))}
     if len(row_of) < len(table):
         raise InputError("the table lists a frame twice; name files with their folder, or add a column frame")
+    places = np.zeros(len(frames)) if files or all(frame.in_stack for frame in frames) else _places(frames)
+    if places.any() and len(by_origin(frames)) == 1 and len(table) > len(frames):
+        places = frame_steps(frames)  # the table still lists pictures that were deleted
     rows = []
-    for position, frame in enumerate(frames):
+    for position, frame in zip(places, frames):
         parts = [part.casefold() for part in frame.path.parts]
         endings = ["/".join(parts[i:]).replace("//", "/") for i in range(len(parts))]
         spellings = [*endings, frame.path.stem.casefold()] if files else [""]
@@ -95,5 +119,6 @@ def _rows_by_name(table: Table, files: str | None, numbers: str | None, frames: 
         for frame, row in zip(frames, rows)
         if row < 0
     ]
-    refuse_rows([f"the table has no temperature for {name}" for name in absent[:10]])
+    hint = "; frames count from 0" if indices.min() == 1 else ""
+    refuse_rows([f"the table has no temperature for {name}{hint}" for name in absent[:10]])
     return rows

@@ -10,6 +10,8 @@ import numpy as np
 from lcdesign.errors import InputError
 from lcdesign.textures.formats.pixels import check_size, turned
 
+_TRUNCATED = "the video is corrupt or truncated from here on"
+
 
 def read_video(av: Any, path: Path, every: int) -> Iterator[tuple[int, float, np.ndarray]]:
     """Each picture's number, its seconds after the first, and its pixels. `av` is the PyAV module."""
@@ -31,7 +33,7 @@ def read_video(av: Any, path: Path, every: int) -> Iterator[tuple[int, float, np
                     is_deep = picture.format.components[0].bits > 8
                     yield index, seconds, turned(picture.to_ndarray(format="rgb48le" if is_deep else "rgb24"), *turn)
     except (av.FFmpegError, IndexError, OSError) as error:
-        raise InputError("the video is corrupt or truncated from here on") from error
+        raise InputError(_TRUNCATED) from error
 
 
 def _stamped(container: Any, stream: Any) -> Iterator[tuple[Any, int | None]]:
@@ -41,11 +43,25 @@ def _stamped(container: Any, stream: Any) -> Iterator[tuple[Any, int | None]]:
     """
     has_slots = container.format.name == "avi"
     slots: deque[int | None] = deque()
+    end = step = 0
     for packet in container.demux(stream):
+        if (stamp := packet.dts if has_slots else packet.pts) is not None:
+            step = packet.duration or max(stamp - end, step, 1)
+            end = max(end, stamp + (packet.duration or 0))
         if has_slots and packet.size:
             slots.append(packet.dts)
         for picture in packet.decode():
             yield picture, slots.popleft() if slots else picture.pts
+    if end and _stated_end(container, stream) - end > 1.5 * step + 0.02 * (end - (stream.start_time or 0)):
+        raise InputError(_TRUNCATED)
+
+
+def _stated_end(container: Any, stream: Any) -> float:
+    """In the stream's ticks, for the formats that FFmpeg reads to a cut without a word; otherwise 0."""
+    if container.format.name == "avi":
+        return stream.frames
+    is_known = "matroska" in container.format.name and len(container.streams) == 1
+    return (container.duration or 0) / 1e6 / stream.time_base if is_known else 0
 
 
 def _from_zero(stamped: Iterator[tuple[Any, int | None]], tick: Any) -> Iterator[tuple[Any, float]]:
