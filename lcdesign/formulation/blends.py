@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +13,18 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.amounts import is_amount
 from lcdesign.files.numbers import is_number, plain, to_number
-from lcdesign.files.tables import MissingColumn, Reading, Table, without_unit
+from lcdesign.files.tables import MissingColumn, Reading, Table
 from lcdesign.files.tables.heading import some_of
+from lcdesign.formulation.component_columns import (
+    check_basis,
+    component_parts,
+    find_components,
+    order_in,
+    unknown_components,
+)
+from lcdesign.formulation.totals import fault_in, normalised
 from lcdesign.quantities import name_key
-from lcdesign.units import folded
 
-MAX_COMPONENTS = 10
-_ROUNDING = 0.021  # totals within this share of the usual one are taken for rounding
-_GRAMS = {"kg": 1e3, "g": 1.0, "mg": 1e-3, "μg": 1e-6, "ug": 1e-6}
-_BASES = {
-    "wt%": r"[\s_(\[/](wt|w/w|mass|weight|[kmμu]?g)\b",
-    "mol%": r"[\s_(\[/]m?mole?\b",
-    "vol%": r"[\s_(\[/](vol|v/v|[mμu]l)\b",
-}
 _NAMED_PART = re.compile(r"([^=,;:]+?)\s*=\s*([^=]*?)(?:\s*[,;:\s]\s*(?=[^=,;:\d\s][^=,;:]*=|\d+[A-Za-z][^=,;:]*=)|$)")
 
 
@@ -81,36 +79,9 @@ def parse_blend(blend: str | Mapping[str, float] | Sequence[float], components: 
     parts = np.array([to_number(word) for word in words])
     if np.isnan(parts).any():
         raise InputError(f"{words[np.isnan(parts).argmax()].strip()!r} in {text[:80]!r} is not a number")
-    if fault := _fault(parts):
+    if fault := fault_in(parts):
         raise InputError(f"{text!r} {fault}")
     return parts / parts.max() / (parts / parts.max()).sum()
-
-
-def _fault(parts: np.ndarray) -> str:
-    if not np.isfinite(parts).all():
-        return "has a part that is not a number"
-    return "has a negative part" if (parts < 0).any() else "" if parts.any() else "has only zeros"
-
-
-def normalised(parts: np.ndarray, same_totals: bool) -> tuple[np.ndarray, dict[int, str]]:
-    """Fractions, and what is wrong with each bad row. In a file, a total unlike the others' is a typing error."""
-    totals = parts @ np.ones(parts.shape[1])
-    bad = ~(np.isfinite(totals) & (totals > 0))
-    if not parts.min(initial=0) >= 0:
-        bad |= (parts < 0).any(axis=1)
-    faults = {int(row): _fault(parts[row]) or "is too large" for row in np.flatnonzero(bad)}
-    if same_totals and not bad.all():
-        usual = _usual_total(totals[~bad])
-        for row in np.flatnonzero(~bad & (np.abs(totals - usual) > _ROUNDING * usual)):
-            faults[int(row)] = f"sums to {plain(totals[row])}, where the others sum to {plain(usual)}"
-    totals[list(faults)] = np.nan
-    return (parts.T / totals).T, faults
-
-
-def _usual_total(totals: np.ndarray) -> float:
-    """The median, unless as many rows agree on 1 or 100."""
-    options = (1.0, 100.0, float(np.quantile(totals, 0.5, method="lower")))
-    return max(options, key=lambda total: np.count_nonzero(np.abs(totals - total) <= _ROUNDING * total))
 
 
 def is_blend_value(cell: str) -> bool:
@@ -162,8 +133,8 @@ def _from_table(components: Sequence[str], basis: str, table: Table) -> Blends:
             if any((is_blend_value(t) and ":" in t) or "=" in t[1:] for t in table.filled(c)[:20])
         ]
         if column := table.chosen("blend") or (table.find("blend") if len(written) > 1 else next(iter(written), None)):
-            _check_basis(table, [column], basis)
-            order = _order_in(column, components)
+            check_basis(table, [column], basis)
+            order = order_in(column, components)
             blends = _from_written(table.text(table.take(column, "blend")), order, table, table.frame())
             return replace(blends, fractions=blends.fractions[:, [order.index(name) for name in components]])
         if written:
@@ -176,84 +147,13 @@ def _from_table(components: Sequence[str], basis: str, table: Table) -> Blends:
         columns = table.numeric_columns()
         columns = columns if len(columns) == len(components) else find_components(table, columns, len(components))
         columns = list(map(table.take, columns, components))
-    _check_basis(table, columns, basis)
+    check_basis(table, columns, basis)
     parts = component_parts(table, columns)
-    extra, extra_parts = _unknown_components(table, columns, parts)
+    extra, extra_parts = unknown_components(table, columns, parts)
     fractions, faults = normalised(np.c_[parts, extra_parts] if extra else parts, same_totals=True)
     strangers = [extra[row.argmax()] if row.any() else "" for row in extra_parts] if extra else ()
     faults = {row: f"row {table.row_numbers[row]} {fault}" for row, fault in faults.items()}
     return Blends(fractions[:, : len(components)], table.frame(), faults, table, strangers)
-
-
-def _order_in(header: str, components: Sequence[str]) -> list[str]:
-    """A header such as CP:CC:COC says in which order its blends are written."""
-    found = {name: re.search(rf"(?<![^\W_]){re.escape(folded(name))}(?![^\W_])", folded(header)) for name in components}
-    places = {name: match.start() for name, match in found.items() if match}
-    if places and len(places) < len(components) and ":" in header:
-        raise InputError(f"the header {header!r} names other components than the model's, {':'.join(components)}")
-    return sorted(components, key=places.__getitem__) if len(places) == len(components) else list(components)
-
-
-def _check_basis(table: Table, columns: Sequence[str], basis: str) -> None:
-    if (stated := basis_of(table, columns)) and basis and stated != basis:
-        raise InputError(f"{table.origin} is in {stated}, and the model was fitted in {basis}; convert the blends")
-
-
-def basis_of(table: Table, columns: Sequence[str]) -> str:
-    """wt%, mol% or vol%, where the headers or the title say."""
-    headers = [folded(" ".join(table.repeated.get(column, ())) or column) for column in columns]
-    found = {basis for basis, pattern in _BASES.items() for header in headers if re.search(pattern, header)}
-    if len(found) > 1:
-        raise InputError(
-            f"{table.origin} gives some components in {' and some in '.join(sorted(found))}; give all alike"
-        )
-    return next(iter(found), "mol%" if "mol%" in table.units_above else "")
-
-
-def component_parts(table: Table, columns: Sequence[str]) -> np.ndarray:
-    """A column for each component. Masses in different units are all put in grams."""
-    units = [re.search(r"[(\[/] ?([kmμu]?g)[)\]]?$", folded(column)) for column in columns]
-    if any(units) and not all(units):
-        raise InputError(f"{table.origin} gives only some components as masses; give all alike")
-    return np.array([table.numbers(c) * (_GRAMS[unit[1]] if unit else 1) for c, unit in zip(columns, units)]).T
-
-
-def _unknown_components(table: Table, columns: Sequence[str], parts: np.ndarray) -> tuple[list[str], np.ndarray]:
-    """Other columns that make the blends up to 100%, where ours alone do not."""
-
-    def whole(values: np.ndarray) -> int:
-        return max(int((np.abs(values - total) <= 0.002 * total).sum()) for total in (1, 100))
-
-    totals = parts.sum(axis=1)
-    others = [] if whole(totals) == len(totals) else [c for c in table.numeric_columns() if c not in columns][:10]
-    values = {column: np.nan_to_num(table.numbers(column)) for column in others}
-    subsets = (subset for size in range(4) for subset in combinations(others, size))
-    best = max(subsets, key=lambda subset: whole(totals + sum(values[column] for column in subset)))
-    if not best or 2 * whole(totals + sum(values[column] for column in best)) <= len(totals):
-        return [], parts[:, :0]
-    return [without_unit(table.take(c, "another component")) for c in best], np.array([values[c] for c in best]).T
-
-
-def find_components(table: Table, candidates: Sequence[str], count: int | None = None) -> list[str]:
-    """The columns that sum to the same total in most rows, best of all to 1 or 100."""
-    if len(candidates) > 14:
-        raise InputError("too many columns of numbers to tell which are the components; name them with `components`")
-    values = np.nan_to_num(np.array([table.numbers(column)[:500] for column in candidates]))
-
-    def merit(subset: tuple[int, ...]) -> tuple[bool, bool, float, int]:
-        totals = values[list(subset)].sum(axis=0)
-        usual = _usual_total(totals)
-        off = np.abs(totals - usual) / (usual if usual > 0 else 1e-300)
-        steady = bool((off <= _ROUNDING).mean() > 0.6 and np.ptp(values[list(subset)], axis=1).any())
-        return steady, steady and usual in (1, 100), -round(float(off.clip(0, 0.05).mean()), 6), len(subset)
-
-    sizes = [count] if count else range(2, min(len(candidates), MAX_COMPONENTS) + 1)
-    best = max((s for size in sizes for s in combinations(range(len(candidates)), size)), key=merit, default=None)
-    if best is None or not merit(best)[0]:
-        raise MissingColumn(
-            f"{table.origin}: no 2 to {MAX_COMPONENTS} columns sum to a steady total; name the `components`"
-        )
-    return [candidates[index] for index in best]
 
 
 def blend_text(fractions: np.ndarray) -> str:

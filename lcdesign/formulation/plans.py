@@ -10,8 +10,8 @@ import pandas as pd
 
 from lcdesign.errors import InputError, choose
 from lcdesign.files.inputs import listed
-from lcdesign.formulation.blends import MAX_COMPONENTS
 from lcdesign.formulation.bounds import Bounds, rounded
+from lcdesign.formulation.component_columns import MAX_COMPONENTS
 from lcdesign.formulation.fitting.regression import is_estimable
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.formulation.prediction import ModelSource

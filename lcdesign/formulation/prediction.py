@@ -11,11 +11,12 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import is_file, settled
 from lcdesign.files.records import beside_input
-from lcdesign.files.tables import Reading
+from lcdesign.files.tables import Reading, Table
 from lcdesign.formulation import colour
 from lcdesign.formulation.blends import Blends, is_blend_value, read_blends
 from lcdesign.formulation.model import SHIPPED, MixtureModel
 from lcdesign.formulation.region import INSIDE
+from lcdesign.quantities import TEMPERATURE
 from lcdesign.results import Estimate, Result, verb
 
 ModelSource = str | Path | MixtureModel
@@ -166,10 +167,16 @@ def _categories(codes: np.ndarray, labels: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, labels, validate=False)
 
 
+def _process_column(table: Table, process: str) -> str | None:
+    is_temperature = TEMPERATURE.rank(process) is not None and table.chosen(process) is None
+    named = [column for column in table.columns if column not in table.roles and "temp" in column.lower()]
+    return table.find(process) or (table.find(TEMPERATURE, named) if is_temperature else None)
+
+
 def _inputs(model: MixtureModel, source: Any, at: Any, reading: Reading) -> tuple[Blends, np.ndarray]:
     """The blends, and what the model reads of them. It reads nothing of one with a component that it does not know."""
     blends = read_blends(settled(source, is_blend_value), model.components, reading, model.card.get("basis", ""))
-    if model.process and blends.table and (column := blends.table.find(model.process)):
+    if model.process and blends.table and (column := _process_column(blends.table, model.process)):
         if at is not None:
             raise InputError(f"the table has the column {column!r}; leave out `at`, or set `use` {model.process}=none")
         at = blends.table.like(column, model.process)

@@ -10,11 +10,13 @@ from lcdesign.errors import InputError, choose
 from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import MissingColumn, Table, without_unit
-from lcdesign.formulation.blends import MAX_COMPONENTS, basis_of, component_parts, find_components, normalised
+from lcdesign.formulation.component_columns import MAX_COMPONENTS, basis_of, component_parts, find_components
+from lcdesign.formulation.totals import normalised
 from lcdesign.quantities import RESPONSE, WAVELENGTH, name_key
 from lcdesign.units import folded
 
 MAX_ROWS = 5000
+_NO_RESPONSE = r"±|(?<![a-z])(sd|sem|std\w*|err(or)?|uncertainty|notes?|comments?|remarks?|date|operator)(?![a-z])"
 _NO_PEAK = ("nopeak", "colourless", "colorless", "outofrange", "nocolour", "nocolor")
 
 
@@ -76,8 +78,9 @@ def read_experiments(
     for row in np.flatnonzero(np.isnan(amounts.points) & ~np.isnan(amounts.values)).tolist() if amounts else ():
         table.complain(row, f"{found} is only a limit; write a value, or leave it empty")
     settings = table.amounts(process, needed=True).values if process else None
-    table.matrix(columns)
     parts = component_parts(table, columns)
+    for place, column in enumerate(columns):
+        table.where(np.isnan(parts[:, place]).tolist()).matrix([column])  # names each cell that is no number
     fractions, faults = normalised(parts, same_totals=odd_rows != "normalise")
     for row, fault in faults.items():
         if fault.startswith("sums") and odd_rows == "drop":
@@ -108,7 +111,8 @@ def _response(table: Table, wanted: str | None) -> tuple[str, bool]:
     in_nm = [c for c in table.columns if (unit := table.unit(c)) and unit.base == WAVELENGTH.unit]
     if not column and len(in_nm) > 1:
         raise table.question(in_nm, "the response", "response")
-    column = column or table.find(RESPONSE) or table.columns[-1]
+    last = next((c for c in reversed(table.columns) if not re.search(_NO_RESPONSE, folded(c))), table.columns[-1])
+    column = column or table.find(RESPONSE) or last
     is_named = WAVELENGTH.rank(column) is not None and re.search("wave|λ|lambda|peak", folded(column))
     is_wavelength = bool(is_named and (column in in_nm or "wave" in column.lower()))
     return table.take(column, "the response"), is_wavelength

@@ -61,9 +61,19 @@ def _from_table(table: Table) -> list[Spectrum]:
         if not re.fullmatch(f"{_DARK}|{_REFERENCE}", name_key(group)):
             for column, values in _samples(table, {column: keys[column] for column in columns}).items():
                 kept = np.isfinite(nm + values)
-                spectra.append(Spectrum(group if group and len(columns) == 1 else column, nm[kept], values[kept]))
+                spectra.append(
+                    Spectrum(group if group and len(columns) == 1 else column, nm[kept], _as_band(column, values[kept]))
+                )
     table.refuse_problems()
     return spectra
+
+
+def _as_band(label: str, values: np.ndarray) -> np.ndarray:
+    """What is reflected is missing in transmission. Some programs call any ratio so, and the curve must agree."""
+    if not len(values) or not re.search(r"(?i)transm|% ?t\b|^t ?[(/\[]? ?%", label):
+        return values
+    low, middle, high = np.quantile(values, [0.02, 0.5, 0.98])
+    return (100 if high > 1.5 else 1) - values if middle - low > 2 * (high - middle) else values
 
 
 def _without_unit(name: str) -> str:
@@ -144,4 +154,4 @@ def _jcamp(path: Path, reading: Reading) -> Iterator[Spectrum]:
         unit = find_unit(labels.get("xunits", "nm"))
         if not unit or unit.base != WAVELENGTH.unit:
             raise InputError(f"its x axis is in {labels['xunits']}, which is no wavelength")
-        yield Spectrum(labels.get("title", ""), unit.to_base(x), y_factor * y)
+        yield Spectrum(labels.get("title", ""), unit.to_base(x), _as_band(labels.get("yunits", ""), y_factor * y))
