@@ -12,7 +12,7 @@ IN_ITS_UNIT = "any header with a unit of the right kind"
 LIKE_KELVIN = 250  # one mesogen may melt above this many °C, but hardly all on a sheet
 _ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{ANY_UNIT})[\s)\]]*$"
 _BRACKETS = r"[(\[]([^()\[\]]*)[)\]]"
-_HOW_MEASURED = r"(?<![a-z])((on|1st|2nd|first|second) )?(heating|cooling|onset|peak|dsc|pom|exp|obs)(?![a-z])"
+_HOW_MEASURED = r"(?<![a-z])((on|1st|2nd|first|second) )?(heating|cooling|onset|peak|dsc|pom|exp|obs|found)(?![a-z])"
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,13 @@ TEMPERATURE = Quantity(
     "temperature",
     "Temperature",
     "°C",
-    ("temp", "(sample|stage|actual|measured)(t|temp.*)?|pv", f"{_PLAIN}.*temp.*", IN_ITS_UNIT, "t"),
+    (
+        "temp",
+        "(sample|stage|actual|measured)(t|temp.*)?|pv|thermocouple|sensor|probe",
+        f"{_PLAIN}(?!.*(set|target)).*temp.*",
+        IN_ITS_UNIT,
+        "t",
+    ),
     0,
     (-273, 1000),
     (-200, 450),
@@ -135,6 +141,7 @@ WAVELENGTH = Quantity(
     (100, 5000),
     never="^(tm|mp|tiso|tni|melt|clear)",  # the peak of a DSC trace
 )
+CHAIN_LENGTH = Quantity("n", "Chain length", "", ("(alk(yl|oxy))?chainlengthn?|(n|no|number)(of)?carbons?(atoms)?",))
 RESPONSE = Quantity("response", "Response", "", ("y",))
 SCALE = Quantity("um_per_pixel", "Scale", "", ("[uμ]m(per)?(pixel|px)",))
 STRUCTURE = Quantity("smiles", "Structure", "", (".*smiles.*", "structure|molblock|molfile", "(std|standard)?inchi"))
@@ -149,6 +156,10 @@ BLOCK = Quantity("smiles", "Building block", "", ("block",))
 OF_COMPOUNDS = {quantity.name: quantity for quantity in (LC, MELTING, CLEARING, ENTHALPY, CLEARING_ENTHALPY)}
 
 
+def quantity_of(name: str) -> Quantity | None:
+    return next((quantity for quantity in OF_COMPOUNDS.values() if quantity.rank(name) is not None), None)
+
+
 def name_key(name: object) -> str:
     """A name without case, spaces or punctuation."""
     return re.sub(r"[^\w∆]+|_+", "", folded(str(name)))
@@ -158,6 +169,9 @@ def name_key(name: object) -> str:
 def split_header(header: str) -> tuple[str, Unit | None]:
     """The header without its unit, in lower case, and the unit; as in `Tm (K)`, `ΔH / J g-1` or `melting_c`."""
     text = folded(header[:200]).strip()
+    two = re.fullmatch(r"(.+?) ?[(\[] ?[δ∆] ?[hs].*[)\]]", text)  # Tm/°C (ΔH/kJ mol-1)
+    if two and (first := split_header(two[1]))[1] and first[1].base == "°C":
+        return first
     for found in re.finditer(_BRACKETS, text):
         if unit := find_unit(found[1]):
             return text[: found.start()] + text[found.end() :], unit

@@ -273,6 +273,8 @@ def test_bare_names_like_kelvin_are_asked_about():
         "frame,TempK\n0,303.15\n1,304.15\n2,305.15\n3,306.15",
         "Units: F\nframe,T\n0,86\n1,87.8\n2,89.6\n3,91.4",
         "Time,Temperature setpoint,PV\n23:59:00,99,30\n00:00:00,99,32\n00:00:30,99,33",
+        "Time (mm:ss),Set temp (°C),Thermocouple (°C)\n00:00,99,30\n01:30,99,33",
+        "frame,T\n1,30\n2,32\n3,33",
         "Timestamp,T\n31/01/2024 11:59:00 PM,30\n01/02/2024 12:00:30 AM,33",
     ],
 )

@@ -473,6 +473,14 @@ def test_no_repeated_option_is_ignored():
         ("Cr-N,ΔH (J/mol),N-I,ΔH (J/mol)\n30,20000,50,500", [30, 50, 20, 0.5]),
         ("T / K,,ΔH / J mol-1,\nmp,Tiso,melting,clearing\n303.15,323.15,20000,500", [30, 50, 20, 0.5]),
         ("name,T/°C [ΔS/R]\nA,Cr 30 [7.9] N 50 [0.2] I", [30, 50, None, None]),
+        ("name,Transitions (°C) [ΔH J/mol]\nA,Cr 24 [17200] N 35 [400] I", [24, 35, 17.2, 0.4]),
+        ("n,Cr-N,N-I\n4,78*,(75)a", [78, 75, None, None]),
+        ("phases\nCr 78 [25.1]a (N 75)b I", [78, 75, 25.1, None]),
+        ("name,Tm (°C),Tc (°C)\nA,24 [17.2 kJ/mol],35 [0.4]\nB,54 [29],80 [0.9]", [24, 35, 17.2, None]),
+        ("n,Tm/°C (ΔH/kJ mol-1),TNI/°C (ΔH/kJ mol-1)\n7,54 (29.1),74 (0.6)", [54, 74, 29.1, 0.6]),
+        ("n,Tm,TNI (heating),TNI (cooling)\n4,78,,75\n5,48,68,67", [78, 75, None, None]),
+        ("n,Melting,,Clearing,\n,T (°C),ΔH (kJ/mol),T (°C),ΔH (kJ/mol)\n5,48,28,68,0.4", [48, 68, 28, 0.4]),
+        ("n,mp found,cp\n5,56.5-7.5,135.5-6.5", [57, 136, None, None]),
         ("phases\nCr 85.2(3) N 130.1(2) I", [85.2, 130.1, None, None]),
         ('name,phases\na,"mp 85, bp 130"', [None, None, None, None]),
     ],
@@ -538,3 +546,51 @@ def test_wavenumbers_without_their_unit_and_dates_in_names():
 def test_no_word_of_a_goal_is_ignored(goal):
     with pytest.raises(InputError, match="cannot heed"):
         Goal.parse(goal)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "n,Transition,T (°C),ΔH (kJ/mol)\n5,Cr-N,24,17\n5,N-I,35,0.4",
+        "Chain length (n),mp,cp\n5,24,35\n\na Monotropic transition.\n* From ethanol",
+    ],
+)
+def test_journal_layouts(written, text):
+    assert measured(written(text), 5) == [24, 35]
+
+
+def test_a_bracket_that_excel_made_a_minus_is_refused(written):
+    with pytest.raises(InputError, match="Excel"):
+        measured(written("n,mp,cp\n5,78,-75\n"), 5)
+
+
+def test_our_predictions_are_no_measurements(written):
+    first = lcdesign.series(CYANOBIPHENYLS, "5-6", measured=written("n,mp,cp\n5,24,35\n"))
+    assert measured(first, 5) == [24, 35] and np.isnan(measured(first, 6)).all()
+
+
+def test_measurements_anchor_a_model_in_kelvin(written):
+    rows = lcdesign.check_data(DATA / "simulated-compounds.csv")
+    model = lcdesign.train(rows[["canonical_smiles"]].assign(**{"Tm (K)": rows["melting_c"] + 273.15}), "Tm (K)")
+    anchored = lcdesign.series(CYANOBIPHENYLS, [5], model=model, measured=written("n,mp\n5,78\n"))
+    assert anchored["Tm (K)"][0] == pytest.approx(351.15, abs=0.1)
+
+
+def test_weighed_blends(written):
+    rows = lcdesign.color(written("COC (g),CC (g),CP (mg),Total (g)\n0.2,0.25,550,1\n0.6,0.4,1000,2\n0.4,-,600,1\n"))
+    assert rows[["COC", "CC", "CP"]].values.tolist() == [[20, 25, 55], [30, 20, 50], [40, 0, 60]]
+    assert list(lcdesign.color(written("COC,CC,CP\n40,,60\n20,,55\n"))["status"]) == ["ok", "error"]
+    fourth = lcdesign.color(written("COC (g),CC (g),CP (g),benzoate (g)\n0.2,0.25,0.55,0.3\n"))
+    assert not fourth["in_domain"][0] and "benzoate" in fourth["reason"][0]
+
+
+def test_scatter_and_notes_are_no_response():
+    data = pd.read_csv(DATA / "simulated-blends.csv").rename(columns={"wavelength_nm": "TNI"})
+    assert lcdesign.mixture_fit(data.assign(SD=data["A"] / 50, notes="ok"), model="linear").response == "TNI"
+
+
+@pytest.mark.parametrize(("label", "sign"), [("%T", -1), ("Transmittance (%)", -1), ("Transmittance (%)", 1)])
+def test_a_band_is_a_dip_in_transmission(label, sign):
+    nm = np.arange(400.0, 700)
+    spectrum = pd.DataFrame({"nm": nm, label: 50 + sign * (40 * np.exp(-(((nm - 550) / 20) ** 2)) - 40)})
+    assert lcdesign.mixture_peaks(spectrum)["wavelength_nm"][0] == pytest.approx(550, abs=1)

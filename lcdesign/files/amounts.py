@@ -18,6 +18,7 @@ _AMOUNT = (
 )
 _SCATTER = rf" ?\(?(?:±|\+/?-) ?{_DIGITS}\)?"
 _NO_VALUE = rf"{_DECOMPOSES}|[<>]? ?r\.?t\.?|oil|liquid|glass|not (?:observed|measured|determined)|n\.?o\.?"
+BRACKETED = r" ?[(\[](-?\d[^()\[\]]*)[)\]]$"  # after a temperature, as journals give its enthalpy
 _BOUNDS = {"<": "<", "≤": "<", "b": "<", ">": ">", "≥": ">", "a": ">"}
 
 
@@ -59,9 +60,10 @@ def read_amount(text: str, group_mark: str = "", footnotes: bool = True) -> Amou
 
 
 def _range_end(start: str, end: str, group_mark: str) -> float:
-    """120–2 is 120 to 122."""
-    if start.isdecimal() and end.isdecimal() and len(end) < len(start):
-        end = start[: -len(end)] + end
+    """120–2 is 120 to 122, and 135.5–6.5 is 135.5 to 136.5."""
+    whole, short = (re.split("[.,]", number)[0] for number in (start, end))
+    if whole.isdecimal() and short.isdecimal() and len(short) < len(whole):
+        end = whole[: -len(short)] + end
     return to_number(end, group_mark)
 
 
@@ -69,6 +71,7 @@ def is_amount(text: str) -> bool:
     """For telling data from names, so a compound 1a is none."""
     if is_number(text):
         return True
+    text = re.sub(rf"(?<=[\d)]){BRACKETED}", "", text[:80])
     amount = read_amount(text, footnotes=False) if any(map(str.isdigit, text[:10])) else None
     return amount is not None and not math.isnan(amount.number)
 

@@ -1,7 +1,8 @@
 """A user's own table of compounds: classes, numbers and phase sequences, with every fault listed at once."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,11 +10,11 @@ import numpy as np
 from rdkit import Chem
 
 from lcdesign.errors import InputError
-from lcdesign.files.amounts import is_amount
+from lcdesign.files.amounts import BRACKETED, is_amount
 from lcdesign.files.numbers import is_missing, to_number
 from lcdesign.files.tables import MissingColumn, Reading, Table
 from lcdesign.measurements.merging import PRESUMED, Measurement
-from lcdesign.measurements.sequences import Sequences, cooling_rows, read_sequences
+from lcdesign.measurements.sequences import Sequences, cooling_rows, header_units, read_sequences, transition_of_rows
 from lcdesign.molecules.formats.columns import is_molecule, structure_column
 from lcdesign.molecules.formats.reading import read_with_table
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, standardise
@@ -26,13 +27,16 @@ from lcdesign.quantities import (
     MELTING,
     MOLAR_MASS,
     OF_COMPOUNDS,
+    TEMPERATURE,
     Quantity,
     name_key,
 )
+from lcdesign.units import folded
 
 T = TypeVar("T")
 MAX_ROWS = 20_000
 SOURCE = "your own measurements"
+_TEMPERATURE_OF = {ENTHALPY: MELTING, CLEARING_ENTHALPY: CLEARING}
 _CLASS_WORDS = (
     dict.fromkeys(("yes", "y", "true", "lc", "mesogen", "mesogenic"), 1.0)
     | dict.fromkeys(("no", "n", "false", "nlc", "nonlc", "notlc", "nonmesogen", "nonmesogenic", "nomesophase"), 0.0)
@@ -60,6 +64,9 @@ class Observed(NamedTuple):
     @property
     def points(self) -> np.ndarray:
         return np.where(self.bounds == "", self.values, np.nan)
+
+    def or_else(self, other: "Observed") -> "Observed":
+        return Observed(*(np.where(np.isnan(self.values), *pair) for pair in zip(other, self)))
 
 
 def molar_mass(molecule: Molecule) -> float:
@@ -150,10 +157,10 @@ class LabSheet:
                 apart = np.abs((stated.points.clip(0) if quantity.is_class else stated.points) - implied.points)
                 for index in np.flatnonzero(apart > quantity.conflict).tolist():
                     self.table.complain(index, f"its {quantity.name} contradicts its phase sequence")
-                implied = Observed(*(np.where(np.isnan(stated.values), *pair) for pair in zip(implied, stated)))
+                implied = stated.or_else(implied)
             found[quantity.name] = implied
         if {MELTING.name, CLEARING.name} <= set(found):
-            self._doubt_tc(found[MELTING.name].points, found[CLEARING.name].points)
+            self._doubt_clearing(found[MELTING.name].points, found[CLEARING.name].points)
         if {LC.name, CLEARING.name} <= set(found):
             lc = found[LC.name].values
             lc[np.isnan(lc) & self._clears(found[CLEARING.name], found.get(MELTING.name))] = 1
@@ -177,10 +184,40 @@ class LabSheet:
         return all(class_label(cell) is not None for cell in self.table.filled(column))
 
     def _from_column(self, quantity: Quantity) -> Observed | None:
+        if quantity.is_class:
+            column = self._column_of(quantity)
+            return Observed.exactly(self.classes(column)) if column else None
+        if kinds := transition_of_rows(self.table):
+            return self._from_rows(quantity, kinds)
         column = self._column_of(quantity)
         if column is None:
+            return self._from_brackets(quantity) if quantity in _TEMPERATURE_OF else None
+        observed = self.numbers(column, quantity)
+        free = [c for c in self.table.columns if c not in self.table.roles and "cool" in c.lower()]
+        if quantity is CLEARING and self.table.chosen(quantity) is None and (other := self.table.find(quantity, free)):
+            return observed.or_else(self.numbers(other, quantity))  # a monotropic phase shows only on cooling
+        return observed
+
+    def _from_rows(self, quantity: Quantity, kinds: list[str]) -> Observed | None:
+        """From a table with a row for each transition."""
+        column = self.table.find(ENTHALPY if quantity in _TEMPERATURE_OF else TEMPERATURE)
+        if column is None:
             return None
-        return Observed.exactly(self.classes(column)) if quantity.is_class else self.numbers(column, quantity)
+        transition = _TEMPERATURE_OF.get(quantity, quantity)
+        cells = ["" if transition.rank(kind) is None else cell for kind, cell in zip(kinds, self.table.cells[column])]
+        return replace(self, table=self.table.with_column(column, cells)).numbers(column, quantity)
+
+    def _from_brackets(self, quantity: Quantity) -> Observed | None:
+        """An enthalpy beside its temperature, as in 54 (29.1), where the header or its unit says that it is one."""
+        column = self._column_of(_TEMPERATURE_OF[quantity])
+        if column is None:
+            return None
+        found = [re.search(rf"(?<=[\d)]){BRACKETED}", cell[:80]) for cell in self.table.text(column)]
+        is_headed = re.search("[δ∆] ?h", folded(column))
+        cells = [match[1] if match and (is_headed or re.search("J|cal", match[1])) else "" for match in found]
+        unit = header_units(self.table, column)[1]
+        name = f"the enthalpy in {name_key(column)}" + (f" ({unit.symbol})" if unit else "")
+        return replace(self, table=self.table.with_column(name, cells)).numbers(name, quantity) if any(cells) else None
 
     def _from_sequences(self, quantity: Quantity) -> Observed:
         stated = [_stated(sequence, quantity) if sequence else ("", np.nan, None) for sequence in self.sequences]
@@ -210,9 +247,13 @@ class LabSheet:
                     f"write ({unit.symbol}) or (°C) in its header"
                 )
 
-    def _doubt_tc(self, melting: np.ndarray, clearing: np.ndarray) -> None:
-        """Tc is a crystallisation as often as a clearing point, and then always lies below the melting point."""
+    def _doubt_clearing(self, melting: np.ndarray, clearing: np.ndarray) -> None:
+        """Values below the melting point may be none. Tc, for one, is as often a crystallisation."""
         column = self._column_of(CLEARING)
+        for index in np.flatnonzero((clearing < 0) & (clearing < melting - 100)).tolist() if column else ():
+            if not self.table.text(column or "")[index].startswith(("(", "[")):
+                advice = "Excel turns (75) into -75, so type it as text; put a virtual value in square brackets"
+                self.table.complain(index, f"{column} is {clearing[index]:g}, far below melting. {advice}")
         if column and name_key(column).startswith("tc") and CLEARING.rank(column) == len(CLEARING.headers) + 1:
             is_marked = any(cell.startswith(("(", "[")) for cell in self.table.text(column))
             below = (clearing < melting)[~np.isnan(clearing + melting)]

@@ -66,6 +66,15 @@ def cooling_rows(table: Table) -> np.ndarray:
     return np.zeros(len(table), dtype=bool)
 
 
+def transition_of_rows(table: Table) -> list[str]:
+    """Where a column names each row's transition, as Cr-N or N-I; otherwise empty."""
+    for column in table.columns:
+        is_named = re.search("transition|event", column.lower())
+        if is_named and any(q.rank(cell) is not None for cell in table.filled(column) for q in (MELTING, CLEARING)):
+            return table.text(table.take(column, "each row's transition"))
+    return []
+
+
 def _is_cooling(header: str) -> bool | None:
     found = re.findall("heat|cool", header.lower())
     return found[0] == "cool" if len(set(found)) == 1 else None
@@ -83,19 +92,19 @@ def _sequence_columns(table: Table) -> list[str]:
     return rivals + runs
 
 
-def _units(table: Table, header: str) -> tuple[Unit | None, Unit | None]:
+def header_units(table: Table, header: str) -> tuple[Unit | None, Unit | None]:
     """Of the temperatures and of the enthalpies, as in "Transitions (K) [ΔH, J/g]"."""
     parts = re.findall(r"[^()\[\],;]+", header)
     units = [
         table.unit(header),
-        *(find_unit(re.sub(r"^.*?(?:\bin |[th] ?/ ?)", "", part, flags=re.I)) for part in parts),
+        *(find_unit(re.sub(r"^.*?(?:\bin |[th] ?/ ?|[Δ∆] ?H )", "", part, flags=re.I)) for part in parts),
     ]
     found = {**table.units_above, **{unit.base: unit for unit in reversed(units) if unit}}
     return found.get(MELTING.unit), found.get(ENTHALPY.unit)
 
 
 def _parsed(table: Table, column: str, cells: Sequence[str | Callable[[], str]], headers: str = "") -> Sequences:
-    unit, enthalpy_unit = _units(table, column)
+    unit, enthalpy_unit = header_units(table, column)
     beside = table.row_units(column, MELTING.unit)
     said = folded(headers or column)
     has_entropies = bool(re.search("[δ∆] ?s|entrop", said)) and not re.search("[δ∆] ?h|enthalp", said)

@@ -14,6 +14,7 @@ from lcdesign.units import CELSIUS, Unit
 _DOT = re.compile(rf"(?P<open>[(\[]?) ?(?:[{DOTS}*+×✓]|[xXoO](?![A-Za-z])|\.(?!\d))(?P<rest>.*)")
 _ABSENT = re.compile(r"[-−–—_ ]*|(?i:n/?a|n\.?d\.?|nan)")
 _TEMPERATURE = re.compile(r"[(\[<>≤≥~≈ ]*(?:ca\.? ?)?[-−–]?\d|\?|(?i:dec)")
+_FOOTNOTE = re.compile(r"(?<=\d\d|\.\d|\d[)\]])(?:[a-cef]|\*+)$")
 _EXPONENT = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?[eE][+-]?[0-9]+")
 _FIRST_NUMBER = re.compile(r"\d[\d.,]*(?: ?[-–±] ?\d[\d.,]*)?(?![\d.,]| ?(?:°|K\b))")
 _SECOND_NUMBER = re.compile(r"(?<=.)\(([-−]?\d[^()]*)\)")
@@ -169,7 +170,7 @@ def _is_telling(words: list[str]) -> bool:
 
 
 def _plain(cell: str) -> str:
-    text = " ".join(cell[:MAX_LENGTH].split())
+    text = _FOOTNOTE.sub("", " ".join(cell[:MAX_LENGTH].split()))
     return f"{float(text.replace(',', '.')):.10g}" if _EXPONENT.fullmatch(text) else text  # its E is no phase
 
 

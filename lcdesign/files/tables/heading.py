@@ -71,7 +71,7 @@ class Heading:
     def meaning(self, column: str) -> str:
         """The header in full. Of several enthalpies called alike, each belongs to the temperature before it."""
         group, name = self.repeated.get(column, ("", column))
-        if tells_more(group, name):
+        if group:
             return f"{name} {group}" if split_header(group)[1] else f"{group} {name}"
         if column in self.repeated and ENTHALPY.rank(name) is not None and self.columns.index(column):
             before = self.written(self.columns[self.columns.index(column) - 1])

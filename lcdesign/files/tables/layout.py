@@ -14,6 +14,7 @@ from lcdesign.quantities import name_key, split_header
 from lcdesign.units import Unit, find_unit
 
 IsValue = Callable[[str], bool]  # tells data from the name of a column
+FOOTNOTE = r"(?:[(\[^]?[a-h][)\]]? |[*†‡ᵃᵇᶜᵈᵉ]+ ?|Notes?: )[A-Z]?[a-z]{3,}[ .]"
 _OTHER_UNIT = re.compile(r"-?|[(\[][^\d]{1,20}[)\]]|[mkµu]?g|a\.u\.|counts")
 
 
@@ -94,11 +95,11 @@ def _units_in(title: list[list[str]]) -> dict[str, Unit]:
 
 
 def is_furniture(cells: Sequence[str]) -> bool:
-    """An empty row, the fence round a pasted table, or a row of totals or means."""
+    """An empty row, the fence round a pasted table, a footnote, or a row of totals or means."""
     first = next(filter(None, map(str.strip, cells)), "```")
     if first.rstrip(":").casefold() in ("total", "totals", "sum", "mean", "average"):
         return sum(not is_missing(cell) and not is_number(cell) for cell in cells) == 1 and any(map(is_number, cells))
-    return first.startswith("```")
+    return first.startswith("```") or bool(re.match(FOOTNOTE, first) and sum(bool(cell.strip()) for cell in cells) == 1)
 
 
 def extent(cells: Sequence[str]) -> int:
@@ -153,6 +154,7 @@ def find_separator(lines: list[str], is_value: IsValue) -> str:
         widths = Counter(len(row) for row in rows if any(is_value(cell.strip()) for cell in row[:30]))
         width, count = (widths or Counter(map(len, rows))).most_common(1)[0] if rows else (0, 0)
         alike = sum(len(row) == width for row in rows) if width > 1 and separator != " " else count
-        return bool(widths), alike if widths else 0, width > 1
+        cuts_prose = separator == " " and bool(rows) and not all(map(is_value, filter(None, rows[-1][:30])))
+        return bool(widths), alike if widths else 0, width > 1 and not (widths and cuts_prose)
 
     return max("\t;|, ", key=score)

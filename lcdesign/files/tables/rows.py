@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables.heading import MissingColumn
-from lcdesign.files.tables.layout import IsValue, Layout, extent, find_layout, find_separator, is_furniture
+from lcdesign.files.tables.layout import FOOTNOTE, IsValue, Layout, extent, find_layout, find_separator, is_furniture
 from lcdesign.files.tables.table import SAMPLE_ROWS, Table
 from lcdesign.files.text import lines_of
 from lcdesign.parallel import batched
 
 MAX_LOADED_ROWS = 1_000_000
 _BLOCK_ROWS = 500
-# A first cell that may begin an empty row, a total or a fence.
-_MAY_BE_FURNITURE = re.compile(r"\n[\s`TtSsMmAa](?:(?<=[\s`])|[OoUuEeVv])")
+# A first cell that may begin an empty row, a total, a fence or a footnote.
+_MAY_BE_FURNITURE = re.compile(rf"\n(?=\D)(?:[\s`]|[TtSsMmAa][OoUuEeVv]|{FOOTNOTE})")
 
 
 class Block(NamedTuple):

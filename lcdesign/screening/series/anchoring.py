@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading, Table
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.kernels import CautiousProcess
-from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
+from lcdesign.measurements.lab_sheet import LabSheet, Observed, molar_mass, read_sheet
 from lcdesign.molecules.standard import Molecule, require_molecule
 from lcdesign.molecules.templates import MAX_N, Template
+from lcdesign.quantities import CHAIN_LENGTH, OF_COMPOUNDS, quantity_of, split_header
 from lcdesign.screening.model import MoleculeModel
 
 _SHARED_ERROR = 0.85  # between homologues, for models that do not say
@@ -31,6 +33,7 @@ def read_measured(source: Any, column: str | None, reading: Reading, templates: 
     """With `templates` the sheet must hold measurements, and may name its compounds by n in place of structures."""
 
     def interpret(sheet: LabSheet) -> Measured:
+        sheet = replace(sheet, table=_without_predictions(sheet.table))
         sheet = sheet if sheet.has_structures else replace(sheet, molecules=_by_length(sheet.table, templates))
         observed = sheet.everything()
         sheet.table.refuse_problems()
@@ -41,22 +44,44 @@ def read_measured(source: Any, column: str | None, reading: Reading, templates: 
     return read_sheet(source, column, reading, interpret, needs_structures=not templates)
 
 
+def _without_predictions(table: Table) -> Table:
+    """In our own output, only the measured_ columns are measurements."""
+    if "p_lc" not in table.columns:
+        return table
+    open_names = [name for name, quantity in OF_COMPOUNDS.items() if table.chosen(quantity) is None]
+    columns = {name: f"measured_{name}" if f"measured_{name}" in table.columns else "none" for name in open_names}
+    return replace(table, use={**table.use, **columns})
+
+
 def _by_length(table: Table, templates: Sequence[Template]) -> list[Molecule | None]:
-    if not table.find("n"):
+    length = table.find("n") or table.find(CHAIN_LENGTH)
+    if not length:
         raise table.lacks("n", "; the measurements need that, or structures")
     if len(set(templates)) > 1:
         raise InputError("measurements by n fit one series only; for several, give each compound's SMILES")
     if "m" in table.columns and "m" not in templates[0].variables:
-        pairs = set(zip(table.text(table.require("n")), table.text("m")))
+        pairs = set(zip(table.text(length), table.text("m")))
         if len({m for _, m in pairs}) > 1 and any(n != m for n, m in pairs):
             raise InputError(f"{table.origin} has a second chain length, m, and the series has not; give `m`")
     found: list[Molecule | None] = []
-    for index, values in enumerate(table.matrix([table.require(name) for name in templates[0].variables])):
+    for index, values in enumerate(
+        table.matrix([length if name == "n" else table.require(name) for name in templates[0].variables])
+    ):
         member = templates[0].member(*values.astype(int)) if all(v % 1 == 0 and v <= MAX_N for v in values) else None
         if member is None and not np.isnan(values).any():
             table.complain(index, f"the series has no member with n = {values[0]:g}")
         found.append(require_molecule(member[0]) if member else None)
     return found
+
+
+def as_target(values: pd.DataFrame, name: str, molecules: Sequence[Molecule]) -> np.ndarray:
+    """The measurements of a model's target, in its unit: one called "Tm (K)" is melting_c in kelvin."""
+    quantity, unit = quantity_of(name), split_header(name)[1]
+    if quantity is None or quantity.name not in values:
+        return np.full(len(values), np.nan)
+    known = values[quantity.name].to_numpy(dtype=float)
+    masses = np.array(list(map(molar_mass, molecules))) if unit and unit.per_gram else 1
+    return unit.from_base(known, masses) if unit else known
 
 
 def with_relatives(model: MoleculeModel, features: Features, lc: np.ndarray) -> MoleculeModel:

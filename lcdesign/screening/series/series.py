@@ -170,8 +170,8 @@ def _one_series(
         if np.isnan(estimate.value).any():
             continue
         covariance = anchoring.error_covariance(target.predictor, described.features, estimate.half_width.clip(1e-9))
-        if name in values and values[name].notna().any():
-            centre, covariance = anchoring.anchored(estimate.value, covariance, values[name].to_numpy())
+        if not np.isnan(known := anchoring.as_target(values, name, everyone)).all():
+            centre, covariance = anchoring.anchored(estimate.value, covariance, known)
             estimates[name] = Estimate.around(centre, np.sqrt(np.diag(covariance)), estimate.objections)
         covariances[name] = covariance[np.ix_(shown, shown)]
     results = pd.DataFrame(model.columns(replace(prediction, estimates=estimates)))

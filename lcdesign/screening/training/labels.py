@@ -15,7 +15,7 @@ from lcdesign.measurements.merging import PRESUMED, merge
 from lcdesign.measurements.public import load_database
 from lcdesign.measurements.sequences import Columns, holds_sequences, read_sequences, sequence_targets, spread_columns
 from lcdesign.molecules.standard import Molecule
-from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS, PHASES, Quantity, split_header
+from lcdesign.quantities import CLEARING, LC, MELTING, PHASES, Quantity, quantity_of, split_header
 
 _STATED_TOGETHER = (LC, MELTING, CLEARING)
 
@@ -29,10 +29,6 @@ class Labelled:
     numbers: Columns
     own: np.ndarray
     derived: set[str]  # targets that follow from phase sequences
-
-
-def quantity_of(name: str) -> Quantity | None:
-    return next((quantity for quantity in OF_COMPOUNDS.values() if quantity.rank(name) is not None), None)
 
 
 def read_labelled(

@@ -1,5 +1,6 @@
 """Each frame's temperature from a table: by file, by frame number, by a stage's log of times, or row by row."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -70,7 +71,9 @@ def _file_column(table: Table, frames: Sequence[Frame]) -> str | None:
 
 def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray, has_interval: bool) -> np.ndarray:
     """The first frame is taken to be at the log's first row."""
-    written = table.text(column)
+    short = re.search(r"(?<![:\w])(h+:mm|m+:ss)(?!:)", column.lower())
+    form = "{}" if not short else "{}:00" if short[0].startswith("h") else "0:{}"
+    written = list(map(form.format, table.text(column)))
     times = seconds_of(written) if ":" in written[0] else table.amounts(column, TIME, needed=True).values
     if times is None:
         raise InputError(f"{table.origin}: write all times in {column!r} as h:mm:ss, or in seconds")
@@ -101,6 +104,8 @@ def _rows_by_name(table: Table, files: str | None, numbers: str | None, frames: 
     table.refuse_problems()
     if files and len(set(names)) == len(names) and not any(frame.in_stack for frame in frames):
         indices = np.zeros(len(table))  # a count beside the names of still images
+    if not files and sorted(indices) == list(range(1, len(frames) + 1)):
+        indices = indices - 1  # all the frames, counted from 1
     row_of = {key: row for row, key in enumerate(zip(names, indices))}
     if len(row_of) < len(table):
         raise InputError("the table lists a frame twice; name files with their folder, or add a column frame")
