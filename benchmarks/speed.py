@@ -344,6 +344,13 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         seconds(partial(lcdesign.color, blends), 5),
         seconds(partial(bare_cubic, blends), 5),
     )
+    sheet = table_file("blends.csv", pd.DataFrame((100 * blends[:100_000]).round(2), columns=["COC", "CC", "CP"]))
+    yield (
+        "color on a file of 100,000 rows; pandas' reading of it",
+        "≤ 10",
+        seconds(partial(lcdesign.color, sheet), 9),
+        seconds(partial(pd.read_csv, sheet), 9),
+    )
     library = build_library(None, ["rod", "bent-core"], [2, 3], False)
     members = [s for s, _ in library.members(sorted(RNG.choice(library.size, 100_000, replace=False).tolist()))]
     yield (

@@ -28,6 +28,7 @@ class Quantity:
     is_class: bool = False
     never: str = "(?!)"  # a pattern that rules a header out, even in its brackets
 
+    @lru_cache(maxsize=4096)  # noqa: B019 - quantities are constants
     def rank(self, header: str) -> int | None:
         """How surely a header means this quantity: 0 for its own name, and None for not at all."""
         stem, unit = split_header(header)

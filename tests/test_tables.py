@@ -3,6 +3,7 @@ import gzip
 import io
 import math
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -13,7 +14,7 @@ from lcdesign import InputError
 from lcdesign.files.atomic import check_output, replacing
 from lcdesign.files.numbers import to_number
 from lcdesign.files.records import beside_input, write_file, write_stream
-from lcdesign.files.tables import read_table
+from lcdesign.files.tables import Table, read_table
 
 
 @given(
@@ -136,3 +137,12 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out.csv", "old")]
     with pytest.raises(InputError, match="is an input"):
         check_output(path, [str(tmp_path / ".." / tmp_path.name / "out.csv")])
+
+
+@pytest.mark.parametrize("odd", ["12,5", "", "n/a", "1e2", " 7 ", "True", '"', "3 4", "inf"])
+@pytest.mark.parametrize("place", [0, 3000, -1])
+def test_a_long_column_reads_as_a_short_one(odd, place):
+    cells = [f"{value / 8}".replace(".", ",") for value in range(6000)]
+    cells[place] = odd
+    table = Table(columns=["x"], cells={"x": cells}, row_numbers=range(6000))
+    np.testing.assert_array_equal(table.numbers("x"), list(map(to_number, cells)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -48,7 +49,7 @@ class Reading:
             return self.interpreted(TableStream(frame_table(source), iter(())), interpret)
         if not isinstance(source, str | Path):
             raise InputError(f"give a file or a DataFrame, and not a {type(source).__name__}")
-        path = Path(source)
+        path, is_value = Path(source), cache(is_value)  # the first rows are looked at several times
         if suffix(path) == "numbers":
             raise InputError(f"{path}: this kind of workbook is not read; save it as xlsx or csv")
         if suffix(path) in WORKBOOKS:

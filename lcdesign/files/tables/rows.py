@@ -70,7 +70,7 @@ def text_blocks(text: Iterator[str], name: str, is_value: IsValue) -> Iterator[B
             return
         split = _split(part, separator, done)
         yield from [split] if split else _parsed([part], separator, done, name)
-        done += part.count("\n")
+        done += len(split.numbers) if split else part.count("\n")
 
 
 def _split(part: str, separator: str, done: int) -> Block | None:
@@ -82,7 +82,8 @@ def _split(part: str, separator: str, done: int) -> Block | None:
         or (" " in part and (f"{separator} " in part or "\n " in f"\n{part}"))
     ):
         return None
-    cells = part.replace("\n", f"{separator}\n{separator}").split(separator)[:-1]
+    cells = part.replace("\n", f"{separator}\n{separator}").split(separator)
+    cells.pop()
     if len(cells) != height * (width + 1) or cells[width :: width + 1].count("\n") != height:
         return None
     columns = [cells[place :: width + 1] for place in range(width)]

@@ -14,7 +14,7 @@ import pandas as pd
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.amounts import Amount, is_amount, read_amount
-from lcdesign.files.numbers import decimal_marks, group_mark, is_missing, plain, to_number
+from lcdesign.files.numbers import decimal_marks, floats_of_lines, group_mark, is_missing, plain, to_number
 from lcdesign.files.tables.heading import Heading
 from lcdesign.quantities import LIKE_KELVIN, Quantity, split_header
 from lcdesign.units import Unit, find_unit
@@ -189,7 +189,7 @@ class Table(Heading):
             if "_" in text or ("," in marks and "." in text) or ("," in text and marks != {","}):
                 return None
             with suppress(ValueError):
-                values = np.array(text.replace(",", ".").split("\n") if "," in text else list(cells), float)
+                values = floats_of_lines(text, len(cells))
         return (
             np.where(np.isfinite(values), values, np.nan) if values is not None and len(values) == len(cells) else None
         )
