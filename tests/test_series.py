@@ -281,3 +281,8 @@ def test_the_short_list_is_ranked_and_diverse():
     ]
     with pytest.raises(InputError, match=r"row 1: '\*CC' is no ring.*like"):
         lcdesign.design_library(blocks=pd.DataFrame({"kind": ["ring"], "smiles": ["*CC"]}))
+
+
+@pytest.mark.parametrize("rod_rings", [[], [2, 3], "2-3"])
+def test_bent_cores_alone_need_no_word_on_rods(rod_rings):
+    assert lcdesign.build_library(None, ["bent-core"], rod_rings).size == lcdesign.build_library(shapes="bent").size

@@ -50,9 +50,10 @@ def build_library(
     """
     chosen = {choose("bent-core" if s == "bent" else s, ("rod", "bent-core", "both"), "shape") for s in listed(shapes)}
     shapes = ["rod", "bent-core"] if "both" in chosen else list(chosen)
-    if (unsymmetric and "bent-core" not in shapes) or ("rod" not in shapes and rod_rings not in ("2-3", (2, 3))):
+    rings = parse_range(rod_rings) if rod_rings else []
+    if (unsymmetric and "bent-core" not in shapes) or ("rod" not in shapes and list(rings) not in ([], [2, 3])):
         raise InputError("`unsymmetric` applies to bent-cores, and `rod_rings` to rods; see `shapes`")
-    return Library.of(read_blocks(blocks, reading), shapes, parse_range(rod_rings) if rod_rings else (), unsymmetric)
+    return Library.of(read_blocks(blocks, reading), shapes, rings, unsymmetric)
 
 
 @verb
