@@ -146,3 +146,13 @@ def test_a_long_column_reads_as_a_short_one(odd, place):
     cells[place] = odd
     table = Table(columns=["x"], cells={"x": cells}, row_numbers=range(6000))
     np.testing.assert_array_equal(table.numbers("x"), list(map(to_number, cells)))
+
+
+@pytest.mark.parametrize("odd", ["", "total,3,4", "x,1", "x, 007 ,NA", "é,1,2,", "name,a,b", "x,1\ny,2,3,"])
+def test_a_long_file_reads_as_a_short_one(tmp_path, odd):
+    def rows(before):
+        (tmp_path / "t.csv").write_text("name,a,b\n" + "r,1,2\n" * before + f"{odd}\n" + "s,3,4\n" * 600, "utf-8")
+        table = read_table(tmp_path / "t.csv")
+        return [(number - before, *cells) for number, *cells in zip(table.row_numbers, *table.cells.values())][before:]
+
+    assert rows(30_000) == rows(5)

@@ -1,14 +1,8 @@
 """Numbers as people type them: decimal commas, Unicode minus signs, digit groups and units."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from lcdesign.errors import InputError
 
@@ -43,15 +37,6 @@ def to_number(text: str, group_mark: str = "") -> float:
 
 def is_number(text: str) -> bool:
     return not math.isnan(to_number(text))
-
-
-def floats_of_lines(text: str, count: int) -> np.ndarray:
-    """`count` lines of bare numbers, with either decimal mark. Anything else is a ValueError."""
-    text = text.replace(",", ".")
-    if count < 5000 or text[:1].isalpha():  # pandas is slow to start, and would read True as 1
-        return np.array(text.split("\n"), float)
-    options: dict[str, Any] = {"header": None, "na_filter": False, "skip_blank_lines": False, "quoting": csv.QUOTE_NONE}
-    return pd.read_csv(io.StringIO(text), dtype=float, **options)[0].to_numpy()
 
 
 def decimal_marks(cells: Sequence[str]) -> set[str]:

@@ -76,9 +76,10 @@ def _encoding_of(stream: IO[bytes], path: Path) -> str:
 
 def stream_blocks(stream: io.TextIOBase, name: str, is_guessed: bool = False) -> Iterator[str]:
     try:
-        while block := stream.read(1 << 16):
-            rest = stream.readline(MAX_LINE_CHARACTERS)
-            if len(rest) == MAX_LINE_CHARACTERS:
+        size = 1 << 16  # small at first, as the header is found line by line
+        while block := stream.read(size):
+            size, rest = MAX_LINE_CHARACTERS, stream.readline(MAX_LINE_CHARACTERS)
+            if len(rest) + len(block) - block.rfind("\n") > MAX_LINE_CHARACTERS:
                 raise InputError(f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters")
             block = (block + rest).removeprefix("\ufeff").replace("\n\ufeff", "\n")
             if "\0" in block:  # instruments pad their fields with it

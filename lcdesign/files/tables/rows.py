@@ -1,11 +1,14 @@
 """From a file's text or a sheet's cells to blocks of a table, with every row under its header."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables.heading import MissingColumn
@@ -39,16 +42,22 @@ class TableStream:
         if self.sample.original is not None and len(self.sample) <= limit:
             return self.sample
         cells = {column: list(own) for column, own in self.sample.cells.items()}
-        numbers = list(self.sample.row_numbers)
+        numbers = [self.sample.row_numbers]
         for block in self.rest:
-            numbers += block.row_numbers
+            numbers.append(block.row_numbers)
             for column, own in block.cells.items():
                 cells[column] += own
-            if len(numbers) > limit:
+            if sum(map(len, numbers)) > limit:
                 break
-        if len(numbers) > limit:
+        if sum(map(len, numbers)) > limit:
             raise InputError(f"{self.sample.origin} has over {limit:,} rows, the limit for this command")
-        return replace(self.sample, cells=cells, row_numbers=numbers)
+        ends = [own[end] for own in numbers if own for end in (0, -1)] or [1, 0]
+        whole = range(ends[0], ends[-1] + 1)  # unless rows were skipped
+        return replace(
+            self.sample,
+            cells=cells,
+            row_numbers=whole if len(whole) == sum(map(len, numbers)) else list(chain(*numbers)),
+        )
 
 
 def sheet_blocks(rows: Iterable[list[str]]) -> Iterator[Block]:
@@ -74,19 +83,18 @@ def text_blocks(text: Iterator[str], name: str, is_value: IsValue) -> Iterator[B
 
 
 def _split(part: str, separator: str, done: int) -> Block | None:
-    """The usual case, of even rows without quotes, for which one split is several times quicker than the csv module."""
+    """Many even rows without quotes, which pandas splits several times quicker than the csv module."""
     height, width = part.count("\n"), part[: part.find("\n")].count(separator) + 1
-    if (
-        separator == " "
-        or not part.endswith("\n")
-        or (" " in part and (f"{separator} " in part or "\n " in f"\n{part}"))
-    ):
+    if height < _BLOCK_ROWS or separator == " " or part[-1] != "\n" or part.count(separator) != height * (width - 1):
         return None
-    cells = part.replace("\n", f"{separator}\n{separator}").split(separator)
-    cells.pop()
-    if len(cells) != height * (width + 1) or cells[width :: width + 1].count("\n") != height:
+    options: dict[str, Any] = {"na_filter": False, "skip_blank_lines": False, "skipinitialspace": True}
+    try:
+        frame = pd.read_csv(io.BytesIO(part.encode()), sep=separator, header=None, dtype=object, **options)
+    except ValueError:
         return None
-    columns = [cells[place :: width + 1] for place in range(width)]
+    if frame.shape != (height, width):
+        return None
+    columns = [cells.tolist() for _, cells in frame.items()]
     return Block(range(done + 1, done + 1 + height), columns, zip(*columns))
 
 

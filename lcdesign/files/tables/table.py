@@ -1,5 +1,7 @@
 """A table held in memory, as text, and its columns as numbers in our units."""
 
+import csv
+import io
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -14,7 +16,7 @@ import pandas as pd
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.amounts import Amount, is_amount, read_amount
-from lcdesign.files.numbers import decimal_marks, floats_of_lines, group_mark, is_missing, plain, to_number
+from lcdesign.files.numbers import decimal_marks, group_mark, is_missing, plain, to_number
 from lcdesign.files.tables.heading import Heading
 from lcdesign.quantities import LIKE_KELVIN, Quantity, split_header
 from lcdesign.units import Unit, find_unit
@@ -189,7 +191,7 @@ class Table(Heading):
             if "_" in text or ("," in marks and "." in text) or ("," in text and marks != {","}):
                 return None
             with suppress(ValueError):
-                values = floats_of_lines(text, len(cells))
+                values = _floats_of_lines(text, len(cells))
         return (
             np.where(np.isfinite(values), values, np.nan) if values is not None and len(values) == len(cells) else None
         )
@@ -264,3 +266,12 @@ class Table(Heading):
                 self.complain(
                     index, f"{column} is {self.cells[column][index].strip()!r}, too wide a range for one value"
                 )
+
+
+def _floats_of_lines(text: str, count: int) -> np.ndarray:
+    """`count` lines of bare numbers, with either decimal mark. Anything else is a ValueError."""
+    text = text.replace(",", ".")
+    if count < 5000 or text[:1].isalpha():  # pandas is slow to start, and would read True as 1
+        return np.array(text.split("\n"), float)
+    options: dict[str, Any] = {"header": None, "na_filter": False, "skip_blank_lines": False, "quoting": csv.QUOTE_NONE}
+    return pd.read_csv(io.BytesIO(text.encode()), dtype=float, **options)[0].to_numpy()
