@@ -594,3 +594,9 @@ def test_a_band_is_a_dip_in_transmission(label, sign):
     nm = np.arange(400.0, 700)
     spectrum = pd.DataFrame({"nm": nm, label: 50 + sign * (40 * np.exp(-(((nm - 550) / 20) ** 2)) - 40)})
     assert lcdesign.mixture_peaks(spectrum)["wavelength_nm"][0] == pytest.approx(550, abs=1)
+
+
+def test_check_shows_every_written_sequence():
+    rows = lcdesign.check_data(TABLES / "written-sequences.txt").set_index("row")
+    assert list(rows.index) == list(range(1, 33)) and list(rows.index[rows["status"] == "error"]) == [1, 5, 31]
+    assert "per gram" in rows["reason"][5] and rows["melting_c"][5] == 85

@@ -224,7 +224,9 @@ class LabSheet:
         bounds, values, units = (list(part) for part in zip(*stated))
         masses = self.molar_masses() if any(unit and unit.per_gram for unit in units) else np.ones(len(values))
         if masses is None:
-            raise InputError("an enthalpy is per gram, so the table needs a molar_mass or smiles column")
+            masses = np.full(len(values), np.nan)
+            for index in (index for index, unit in enumerate(units) if unit and unit.per_gram):
+                self.table.complain(index, "an enthalpy is per gram, so the table needs a molar_mass or smiles column")
         values = [unit.to_base(value, mass) if unit else value for value, unit, mass in zip(values, units, masses)]
         return Observed(np.array(values, dtype=float), np.array(bounds))
 
