@@ -107,3 +107,9 @@ def open_page(browser):
     yield opened
     context.close()
     assert not problems
+
+
+def temperature_in_name(name):
+    from lcdesign.textures.names import number_in_name
+
+    return number_in_name(name).celsius(None)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import DATA, INPUTS, cli
+from conftest import DATA, INPUTS, cli, temperature_in_name
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +14,6 @@ import lcdesign
 from lcdesign import InputError, Thermometer
 from lcdesign.files.tables import Reading
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.names import temperature_in_name
 from lcdesign.textures.temperatures import split_runs
 
 RUNS = DATA / "simulated-textures"

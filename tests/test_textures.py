@@ -7,7 +7,7 @@ import imagecodecs
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import DATA, cli
+from conftest import DATA, cli, temperature_in_name
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -16,7 +16,6 @@ import lcdesign
 from benchmarks.simulated_textures import frames, write_run
 from lcdesign import InputError, ordinal
 from lcdesign.textures import cnn
-from lcdesign.textures.names import temperature_in_name
 from lcdesign.textures.training.examples import Labelling
 
 RUNS = DATA / "simulated-textures"

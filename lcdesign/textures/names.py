@@ -98,11 +98,6 @@ def number_in_name(name: str) -> NamedNumber:
     return NamedNumber(name, before, match["number"], unit, stem[match.end() :])
 
 
-def temperature_in_name(name: str) -> float:
-    """`22.3500.jpeg`, `8CB_33,4C.png`, `T-5.tif`, `306.5K.png`; in °C."""
-    return number_in_name(name).celsius(None)
-
-
 def temperatures_in_names(paths: Sequence[Path], name_unit: Unit | None = None) -> list[float]:
     """In °C. `name_unit` is the user's word that numbers without a unit are temperatures."""
     numbers, problems = [], []
