@@ -19,6 +19,7 @@ MAX_HEAVY_ATOMS = 1000
 MAX_RINGS = 100
 _MAX_CHARACTERS = 30_000
 _ATOM = re.compile(r"\[[^\]]+\]|Cl|Br|[A-Za-z]")
+_STEREO_OR_HYDROGEN = re.compile(r"[@/\\ ]|\[\d*(H|#1)")
 _BOND_MARKS = {2.0: "=", 3.0: "#"}
 # Databases built from InChI write amides as imidic acids.
 _IMIDIC_ACID = Chem.MolFromSmarts("[NX2]=!@[CX3][OX2H]")
@@ -165,7 +166,7 @@ def _parse(text: str) -> Chem.Mol | Unreadable:
         raw = Chem.MolFromSmiles(text, sanitize=False)
         if raw and (raw.GetNumHeavyAtoms() > MAX_HEAVY_ATOMS or raw.GetNumBonds() - raw.GetNumAtoms() >= MAX_RINGS):
             return _too_large()
-    mol = Chem.MolFromSmiles(text)
+    mol = Chem.MolFromSmiles(text) if _STEREO_OR_HYDROGEN.search(text) else _parse_plain(text)
     if mol is None:
         return _diagnose(Chem.MolFromSmiles(text, sanitize=False), _syntax_fault(text))
     if " " in text and (reason := shorthand_in(mol)):
@@ -177,6 +178,12 @@ def _parse(text: str) -> Chem.Mol | Unreadable:
     if "*" in text or "#0" in text:
         return Unreadable("an attachment point, R group or repeat unit (*), not a whole molecule")
     return mol if mol.GetNumHeavyAtoms() else Unreadable("no atom other than hydrogen")
+
+
+def _parse_plain(text: str) -> Chem.Mol | None:
+    """A third of RDKit's usual parse goes on stereo and hydrogen atoms, which most SMILES lack."""
+    mol = Chem.MolFromSmiles(text, sanitize=False)
+    return None if mol is None or Chem.SanitizeMol(mol, catchErrors=True) else mol
 
 
 def _syntax_fault(text: str) -> str:
