@@ -32,6 +32,13 @@ class Unit:
     exit: int = -1
     span: int = 0
     bend: float = 0.0
+    _steps: list[dict[int, int]] | None = None
+
+    def steps(self, neighbours: list[list[int]]) -> list[dict[int, int]]:
+        """How many bonds each atom is from the entry, and from the exit."""
+        if self._steps is None:
+            self._steps = [distances(neighbours, self.atoms, atom) for atom in (self.entry, self.exit)]
+        return self._steps
 
 
 @dataclass(slots=True)

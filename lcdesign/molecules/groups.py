@@ -48,7 +48,8 @@ class Group:
     ethers: int  # oxygens beyond the linking one
     carbonyls: int
     fluorines: int
-    donors: int  # OH and NH, which hydrogen-bond
+    donors: int  # OH, NH and nitro
+    hydrogen_bond_donors: int
     acids: int
     polar_end: bool
 
@@ -74,6 +75,7 @@ def describe_group(text: str, length: int) -> Group:
         carbonyls=text.count("O="),
         fluorines=symbols.count("F"),
         donors=len(re.findall(r"O(?=\)|$)|N(?![=#/(])", text)),
+        hydrogen_bond_donors=len(re.findall(r"O(?=\)|$)|N(?![=#/(+-])", text)),
         acids=text.count("C=(O)O="),
         polar_end=length > 2 and bool(re.search(r"C(Cl|Br|I|F|#N#)$", tail)),
     )

@@ -13,7 +13,7 @@ EXAMPLE = options.example("descriptors data/candidates.csv --pool mesogen,JGI9 -
 @options.command
 def run(
     molecules: options.Molecules = None,
-    pool: Annotated[str, typer.Option(help="2d, 2d+3d, mesogen, or families and names, separated by commas.")] = "2d",
+    pool: Annotated[str, typer.Option(help="2d, 2d+3d, mesogen, parts, or families and names, with commas.")] = "2d",
     keep_coordinates: Annotated[bool, typer.Option("--keep-coordinates", help="Use an sdf's own 3D shape.")] = False,
     cache: Annotated[bool, typer.Option(help="Keep values on disk for the next run.")] = True,
     list_all: Annotated[bool, typer.Option("--list", help="List every descriptor, its family and meaning.")] = False,

@@ -12,6 +12,8 @@ LATERAL_KINDS = {
     "hydroxyl": "hydroxyl",
 }  # fmt: skip
 
+SUPERSEDED = ("hydrogen_donors",)  # no new model reads these
+
 MEANINGS = {
     "heavy_atoms": "atoms other than hydrogen",
     "core_rings": "rings",
@@ -79,7 +81,8 @@ MEANINGS = {
     "chain_carbonyls": "carbonyl groups in chains",
     "chain_fluorines": "fluorine atoms in chains, square root",
     "chain_polar_ends": "chains that end in a halogen or cyano group",
-    "hydrogen_donors": "OH and NH groups outside rings",
+    "hydrogen_bond_donors": "OH and NH groups outside rings",
+    "hydrogen_donors": "the same and nitro groups, for models that were saved with it",
     "symmetric_core": "whether the core reads the same from both ends",
     "symmetric_ends": "whether the two terminal groups are the same",
     "charged_atoms": "charged atoms, nitro groups aside",

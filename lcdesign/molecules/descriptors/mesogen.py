@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from lcdesign.molecules.anatomy import CHAIN_ATOMS, Anatomy, Unit, distances
+from lcdesign.molecules.anatomy import CHAIN_ATOMS, Anatomy, Unit
 from lcdesign.molecules.descriptors.meanings import LATERAL_KINDS, MEANINGS
 from lcdesign.molecules.descriptors.order_rules import OrderRules
 from lcdesign.molecules.standard import Molecule
@@ -135,7 +135,7 @@ def _laterals(molecule: Molecule, anatomy: Anatomy, kinds: list[str], core: Mapp
         laterals = anatomy.laterals(unit) if unit.substituents else None
         if not laterals:
             continue
-        steps = [distances(molecule.neighbours, unit.atoms, atom) for atom in (unit.entry, unit.exit)]
+        steps = unit.steps(molecule.neighbours)
         meets = [
             "end" if index == 0 else anatomy.links[index - 1].kind,
             "end" if index == last else anatomy.links[index].kind,
@@ -210,6 +210,7 @@ def _chains(molecule: Molecule, anatomy: Anatomy, core: Mapping[str, float]) -> 
     values: dict[str, float] = defaultdict(float)
     groups = [substituent.group for unit in anatomy.units for substituent in unit.substituents]
     values["hydrogen_donors"] = sum([group.donors for group in groups]) + core["links_amide"]
+    values["hydrogen_bond_donors"] = sum([group.hydrogen_bond_donors for group in groups]) + core["links_amide"]
     chains = [group for group in groups if group.length >= CHAIN_ATOMS]
     if not chains:
         return values
