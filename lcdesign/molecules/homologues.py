@@ -9,11 +9,13 @@ from rdkit import Chem, rdBase
 
 from lcdesign.errors import InputError
 from lcdesign.molecules.anatomy import CHAIN_ATOMS, Anatomy, dissect, distances
+from lcdesign.molecules.families import build_of
 from lcdesign.molecules.standard import Molecule
 from lcdesign.molecules.sterols import skeletons
 from lcdesign.molecules.templates import ATOM, WORKING, Template
 
 MODES = ("both", "first", "second", "free", "spacer")
+_MANY_TAILED = ("disc", "polycatenar", "hydrogen-bonded")
 _N_O_M = Chem.MolFromSmarts("[CX4]Oc1ccc(cc1)[CH]=Nc1ccc([CX4])cc1")
 _METHYLENE = Chem.MolFromSmarts("[CH2;X4;!R]")
 
@@ -52,7 +54,7 @@ class Run:
 class Chains:
     smiles: str
     runs: list[Run]  # in the order written, and known to users as A, B, C…
-    is_disc: bool
+    has_many_tails: bool
 
     @property
     def terminal(self) -> list[Run]:
@@ -81,7 +83,7 @@ class Chains:
             kinds = [[run for run in terminal if run.n == n] for n in dict.fromkeys(run.n for run in terminal)]
             first, second = (
                 (kinds[0], [r for kind in kinds[1:] for r in kind])
-                if self.is_disc and kinds
+                if self.has_many_tails and kinds
                 else (terminal[:1], terminal[1:])
             )
             sets = {
@@ -145,8 +147,9 @@ def find_chains(molecule: Molecule) -> Chains:
             if not groups or groups[-1][-1][0] != token.start() - 1:
                 groups.append([])
             groups[-1].append((token.start(), atom))
-    runs = [_run(molecule, anatomy, group[0][0], [atom for _, atom in group]) for group in groups]
-    return Chains(smiles, _twins_counted_apart([run for run in runs if run]), anatomy.shape == "disc")
+    has_many_tails = anatomy.shape == "disc" or build_of(molecule, anatomy).family in _MANY_TAILED
+    runs = [_run(molecule, anatomy, has_many_tails, group[0][0], [atom for _, atom in group]) for group in groups]
+    return Chains(smiles, _twins_counted_apart([run for run in runs if run]), has_many_tails)
 
 
 def _twins_counted_apart(runs: list[Run]) -> list[Run]:
@@ -155,7 +158,7 @@ def _twins_counted_apart(runs: list[Run]) -> list[Run]:
     return [replace(run, other_carbons=0) if run.chain < 0 and lengths.count(run.length) > 1 else run for run in runs]
 
 
-def _run(molecule: Molecule, anatomy: Anatomy, start: int, atoms: list[int]) -> Run | None:
+def _run(molecule: Molecule, anatomy: Anatomy, has_many_tails: bool, start: int, atoms: list[int]) -> Run | None:
     if not anatomy.units:
         return Run(start, len(atoms), 0, 0, True)
     if atoms[0] in anatomy.scaffold:
@@ -166,9 +169,7 @@ def _run(molecule: Molecule, anatomy: Anatomy, start: int, atoms: list[int]) -> 
     owner = next((s for unit in anatomy.units for s in unit.substituents if s.first in branch), None)
     if owner is None:
         return None
-    is_terminal = any(owner is end for end in anatomy.ends) or (
-        anatomy.shape == "disc" and owner.group.length >= CHAIN_ATOMS
-    )
+    is_terminal = any(owner is end for end in anatomy.ends) or (has_many_tails and owner.group.length >= CHAIN_ATOMS)
     hydrocarbon = _hydrocarbon(molecule, set(branch), atoms)
     depth = distances(molecule.neighbours, outside, owner.first)
     around = molecule.neighbours[atoms[0]]
