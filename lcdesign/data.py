@@ -10,7 +10,7 @@ from lcdesign.files.downloads import Dataset
 from lcdesign.files.modelfile import FITTED
 from lcdesign.formulation.fitting import refit as colour
 from lcdesign.formulation.model import SHIPPED
-from lcdesign.measurements.public import all_sources, cached_sources, load_database
+from lcdesign.measurements.public import all_sources, load_database
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Result, verb
 from lcdesign.screening.neighbours import measurements
@@ -52,7 +52,7 @@ def list_data() -> Result:
         >>> "lc-database" in set(lcdesign.list_data()["name"])
         True
     """
-    counts = load_database().counts if cached_sources() else {}
+    counts = load_database().counts
     return Result([_listing()], [f"{count:>7,} {what}" for what, count in counts.items()])
 
 

@@ -3,6 +3,7 @@ import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import CB5, DATA, cli
@@ -12,8 +13,11 @@ from lcdesign import InputError
 from lcdesign.files.downloads import Dataset
 from lcdesign.formulation.model import MixtureModel
 from lcdesign.measurements import sources
-from lcdesign.measurements.public import database_rows, load_database
+from lcdesign.measurements.merging import PRESUMED, Measurement, merge
+from lcdesign.measurements.public import five_ring_rows, load_database
+from lcdesign.molecules.standard import require_molecule
 from lcdesign.quantities import OF_COMPOUNDS, Quantity
+from lcdesign.screening.neighbours import SHIPPED_INDEX, Measurements
 
 
 @pytest.fixture
@@ -51,15 +55,54 @@ def test_without_data_the_message_says_how_to_get_it():
 
 
 def test_curation_matches_the_known_counts(public_data):
-    database = load_database()
+    database = load_database(["lc-database"])
     wanted = {"mesogens": 976, "hard negatives": 92, "lc conflicts dropped": 10, "cis rings read as trans": 26}
     assert wanted.items() <= database.counts.items()
-    assert database_rows(five_ring_only=True)["lc"].value_counts().to_dict() == {1: 218, 0: 24}
+    assert five_ring_rows()["lc"].value_counts().to_dict() == {1: 218, 0: 24}
 
 
 def test_a_merged_value_keeps_its_reports_and_their_citation(public_data):
-    (report,) = load_database().compounds.reports[CB5, "clearing_c"]
-    assert (report.value, report.source) == (pytest.approx(35, abs=1), "lc-database") and "WULAB" in report.citation
+    reports = load_database().compounds.reports[CB5, "clearing_c"]
+    assert [one.value for one in reports] == pytest.approx([35, 35], abs=1)
+    assert [one.source for one in reports] == ["lc-database", "polar-nematics"]
+    assert "WULAB" in reports[0].citation and "Palacio-Betancur" in reports[1].citation and reports[1].name == "5CB"
+
+
+def test_each_source_gives_what_its_authors_describe(public_data):
+    polar = load_database(["polar-nematics"]).compounds
+    ferroelectric = np.array([named.has("ferroelectric_nematic") for named in polar.phases])
+    # Its N rows do not list the phases below, and its FN rows' temperatures are no clearing points.
+    assert np.nansum(ferroelectric) == 84 and 0 not in ferroelectric and polar.values["clearing_c"].count() == 151
+    listed = load_database(["dielectric"]).compounds.values
+    assert len(listed) > 2955 and listed["lc"].isna().all()
+    assert load_database(["lc-database-tests"]).counts["clearing_c values"] == 136
+
+
+def test_the_literature_ships_and_its_doubtful_rows_are_never_shown():
+    counts = load_database().counts
+    assert (counts["rows read"], counts["doubtful rows left out"]) == (1571, 326)
+    stated, doubtful = lcdesign.screen(["CB7CB", "CCCCCOc1ccc(C(=O)Oc2ccc(C=CC(=O)OCc3ccccc3)cc2)cc1"]).itertuples()
+    assert (stated.verdict, stated.measured_name, stated.phases) == ("measured LC", "CB7CB", "twist-bend nematic")
+    assert "doi:" in stated.measured_source and "model-labelled" in stated.measured_source
+    assert pd.isna(doubtful.measured_lc) and not doubtful.verdict.startswith("measured")
+    assert all(neighbour.count(" | ") == 2 for neighbour in doubtful.neighbours.split("; "))
+
+
+def test_the_shipped_index_is_that_of_the_shipped_table():
+    shipped, fresh = Measurements.load(SHIPPED_INDEX), Measurements.of_sources(["literature"])
+    assert sorted(shipped.texts) == sorted(fresh.texts) and np.nansum(shipped.values) == pytest.approx(
+        np.nansum(fresh.values)
+    )
+
+
+def test_a_measurement_beats_a_presumption():
+    molecule = require_molecule(CB5)
+    presumed = Measurement(molecule, "lc", 0, "a", presumed=True)
+    found = [
+        merge([presumed, *others]).values["lc"].iloc[0]
+        for others in ([], [Measurement(molecule, "lc", 1, "b")], [Measurement(molecule, "lc", np.nan, "b")])
+    ]
+    assert found == pytest.approx([PRESUMED, 1, np.nan], nan_ok=True)
 
 
 NEW_SOURCE = """
@@ -91,7 +134,9 @@ def test_measured_values_never_change_a_prediction(filled_cache, monkeypatch):
     without = lcdesign.screen(DATA / "candidates.csv")
     monkeypatch.setenv("LCDESIGN_CACHE", str(filled_cache))
     with_data = lcdesign.screen(DATA / "candidates.csv")
-    assert with_data[without.columns].equals(without)
+    predicted = without.filter(regex="^(?!measured_|neighbours|verdict|phases)")
+    assert with_data[predicted.columns].equals(predicted)
+    assert (without["verdict"][0], with_data["verdict"][0]) == ("likely", "measured LC")
     assert with_data["measured_clearing_c"][0] == pytest.approx(35, abs=1)
     assert CB5.replace("CCCCC", "CCCCCC") in with_data["neighbours"][0]
 

@@ -20,7 +20,7 @@ from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.kernels import Pairs, squared_distances
 from lcdesign.learn.predictors import Softmax, Trees
 from lcdesign.learn.validation import class_scores, grouped_splits, out_of_fold
-from lcdesign.screening.training.fitting import Recipe
+from lcdesign.screening.training import paper_methods
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(150, 6))
@@ -83,10 +83,11 @@ def test_selectors_find_the_columns_that_matter():
 def test_the_genetic_pipeline_scores_at_chance_on_shuffled_labels():
     rng = np.random.default_rng(2)
     noise, labels, groups = Features(rng.normal(size=(120, 150))), rng.permutation(120) % 2, np.arange(120)
-    recipe = Recipe("pnn", "ga", 0)
 
     def on_unseen(train, test):
-        return recipe.fit(noise.take(train), labels[train], groups[train], True).predict(noise.take(test))[:, 1]
+        known = (noise.dense[train], labels[train], groups[train])
+        projection = paper_methods.select(*known, "ga", True, 0).projection
+        return paper_methods.fit_on(projection, *known, "pnn", True, 0).predict(noise.take(test))[:, 1]
 
     assert 0.35 < class_scores(labels, out_of_fold(on_unseen, grouped_splits(groups, 3)) > 0.5)["accuracy"] < 0.65
 

@@ -45,7 +45,7 @@ def test_a_killed_worker_is_reported():
 
 def test_a_killed_run_resumes_without_redoing_chunks(tmp_path):
     source, folder = tmp_path / "in.smi", tmp_path / "done"
-    source.write_text("\n".join("C" * (row // 250) + smiles for row, smiles in enumerate(SMILES * 3)))
+    source.write_text("\n".join("C" * (row // 500) + smiles for row, smiles in enumerate(SMILES * 6)))
     arguments = ("screen", source, "--checkpoint", folder, "--jobs", 1, "--format", "csv")
     run = subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL)
     while len(list(folder.glob("*.chunk"))) < 2:

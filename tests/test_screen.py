@@ -37,7 +37,7 @@ def test_intervals_widen_away_from_the_data():
         (r"CC/C=C\CCCCOc1cnc(-c2ccc(CCCCCCC)cc2)nc1", ""),
         ("CCCCCc1ccc(-c2ccc([Sn](C)(C)C)cc2)cc1", "Sn"),
         ("CCCCCCCCOc1ccc(Cc2ccc(OCCCCCCCC)cc2)cc1", "unlike"),
-        ("CCCCCCCCOc1ccc(C(=O)Oc2ccccc2OC(=O)c2ccc(OCCCCCCCC)cc2)cc1", "shorter or more bent"),
+        ("CCCCCCCCOc1ccc(C(=O)Oc2ccccc2OC(=O)c2ccc(OCCCCCCCC)cc2)cc1", "short bent-core"),
     ],
 )
 def test_domain(smiles, reason):

@@ -13,7 +13,7 @@ from rdkit import Chem
 from rdkit.Chem import rdCIPLabeler
 
 import lcdesign
-from benchmarks.database import database_table
+from benchmarks.database import database_table, given_by
 from lcdesign import InputError
 from lcdesign.design.blocks import Library, read_blocks
 from lcdesign.design.goals import Goal
@@ -191,7 +191,7 @@ def varies_in_one_length(molecules):
 
 def test_one_member_regenerates_its_series(public_data):
     checked = 0
-    for _, members in database_table().query("not presumed").groupby("series"):
+    for _, members in database_table().pipe(lambda table: table[given_by(table, "lc-database.*")]).groupby("series"):
         molecules = [require_molecule(key) for key in members["key"]]
         if len(molecules) >= 4 and varies_in_one_length(molecules):
             chains, made = find_chains(max(molecules, key=lambda molecule: len(molecule.labels))), []
@@ -201,6 +201,15 @@ def test_one_member_regenerates_its_series(public_data):
             assert any(set(members["key"]) <= keys for keys in made), chains.lettered()
             checked += 1
     assert checked >= 60
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["{0}NC(=O)c1cc(C(=O)N{0})cc(C(=O)N{0})c1", "{0}Oc1ccc(C(=O)Oc2ccc(OC(=O)c3ccc(O{0})c(O{0})c3)cc2)cc1O{0}"],
+)
+def test_all_the_tails_of_a_polycatenar_or_a_stacking_amide_vary_together(template):
+    rows = lcdesign.series(template.format("C" * 6), [9])
+    assert rows["canonical_smiles"][0] == require_molecule(template.format("C" * 9)).smiles
 
 
 def test_measured_members_anchor_the_curve_and_narrow_it():

@@ -11,7 +11,9 @@ from conftest import CB5, DATA, cli
 import lcdesign
 from lcdesign import InputError, Workers, reports
 from lcdesign.files.tables import Reading
+from lcdesign.measurements.public import load_database
 from lcdesign.screening.training import comparison, labels
+from lcdesign.screening.training.labelled import with_database
 
 ONE = Workers(1)
 
@@ -85,7 +87,7 @@ def test_the_database_fills_in_but_the_users_value_stands(public_data):
     own = labels.read_labelled(
         pd.DataFrame({"smiles": [CB5, "CCOCC"], "Clearing (°C)": [99, 5]}), ["Clearing (°C)"], [], None, Reading()
     )
-    joined = labels.with_database(own)
+    joined = with_database(own, load_database(["lc-database"]).compounds, True)
     values = dict(zip((m.smiles for m in joined.molecules), joined.numbers["Clearing (°C)"]))
     assert values[CB5] == 99 and np.count_nonzero(~np.isnan(list(values.values()))) == 536
 

@@ -26,25 +26,57 @@ def molecules(frame: pd.DataFrame) -> pd.DataFrame:
         records = known.rename(columns=lambda name: name.removeprefix("measured_")).to_dict("records")
         notes = list(map(_measured_note, records, view.pop("neighbours").fillna("")))
         view = view.drop(columns=known.columns).assign(nearest=notes)
-    return view
+    return _in_brief(view)
+
+
+def _in_brief(view: pd.DataFrame) -> pd.DataFrame:
+    """The verdict stands for yes and no, the phases' words for their chances, and the family for the shape."""
+    if "verdict" not in view:
+        return view
+    from lcdesign.phases import KINDS
+
+    chances = [f"p_{kind}" for kind in KINDS if "phases" in view and kind not in view]
+    return view.drop(columns=["lc", "shape", "similarity", *chances], errors="ignore")
 
 
 def _measured_note(values: dict[str, float], neighbours: str) -> str:
     from lcdesign.screening.neighbours import summary
 
     if measured := summary(values):
-        return f"measured: {measured}"
+        return f"measured: {measured.partition('; ')[0]}"
     return f"nearest measured: {neighbours.split('; ')[0]}" if neighbours else ""
 
 
 def homologues(table: pd.DataFrame) -> pd.DataFrame:
-    hidden = ["series", "smiles", "varied_atoms", "canonical_smiles", "shape", "similarity", "reason", "measured_lc"]
-    view = table.drop(columns=hidden, errors="ignore").dropna(axis=1, how="all")
+    hidden = [
+        "series",
+        "smiles",
+        "varied_atoms",
+        "canonical_smiles",
+        "family",
+        "shape",
+        "similarity",
+        "reason",
+        "measured_lc",
+    ]
+    view = _in_brief(table).drop(
+        columns=[*hidden, "measured_phases", "measured_name", "measured_source"], errors="ignore"
+    )
+    view = view.dropna(axis=1, how="all")
     return view.rename(columns={"measured_melting_c": "melts_at", "measured_clearing_c": "clears_at"})
 
 
+def sources(table: pd.DataFrame) -> list[str]:
+    """A line for each source of a series' measurements."""
+    cited = table.assign(source=table["measured_source"].str.split("; ")).explode("source").query("source != ''")
+    members = cited.groupby("source", sort=False)["n"].unique()
+    return [f"Measured n = {', '.join(map(str, n))}: {source}" for source, n in members.items()]
+
+
 def effects(table: pd.DataFrame) -> pd.DataFrame:
-    return table.filter(regex="^(change|delta_.*|p_lc|clearing_c.*|in_domain)$").assign(note=table["smiles"])
+    return table.filter(regex="^(change|delta_.*|p_lc|verdict|phases|clearing_c.*|in_domain)$").assign(
+        note=table["smiles"]
+    )
 
 
 def blends(table: pd.DataFrame) -> pd.DataFrame:

@@ -21,18 +21,26 @@ class Dataset:
     licence: str
     citation: str
     sha256: dict[str, str]
+    shipped_in: Path | None = None  # for a set that comes with the package
 
     @property
     def folder(self) -> Path:
-        return cache_folder() / self.name
+        return self.shipped_in or cache_folder() / self.name
+
+    @property
+    def credit(self) -> str:
+        return f"{self.citation}, commit {self.commit}" if self.commit else self.citation
 
     @property
     def is_cached(self) -> bool:
         return all(self._is_intact(name, self.folder / name) for name in self.sha256)
 
-    def path(self, name: str) -> Path:
-        if not self._is_intact(name, self.folder / name):
+    def require(self) -> None:
+        if not self.is_cached:
             raise InputError(f"this needs the {self.name} data; run `get_data()`")
+
+    def path(self, name: str) -> Path:
+        self.require()
         return self.folder / name
 
     def download(self) -> None:
@@ -52,7 +60,8 @@ class Dataset:
 
     def copy_from(self, folder: Path) -> bool:
         """Take the files from a folder or one below it. False if it has none of them."""
-        found = {name: [*folder.glob(name), *folder.glob(f"*/{name}")] for name in self.sha256}
+        places = ("{}", f"{self.name}/{{}}", "*/{}")
+        found = {name: [path for place in places for path in folder.glob(place.format(name))] for name in self.sha256}
         if not any(found.values()):
             return False
         self.folder.mkdir(parents=True, exist_ok=True)

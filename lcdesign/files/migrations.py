@@ -5,6 +5,15 @@ from pathlib import Path
 from typing import Any
 
 Node = dict[str, Any]
+_NO_VERDICT_RULES = {"unlikely_below": 0.0, "likely_from": 0.65, "own": None, "public": None}
+_SINCE_FORMAT_2: dict[str, Node] = {
+    "molecule model": {
+        "added": {"phases": None, "verdict_rules": {"$kind": "verdict rules", "fields": _NO_VERDICT_RULES}}
+    },
+    "molecule featuriser": {"added": {"stabilities": None, "wide_radius": None}},
+    "molecule domain": {"added": {"families": None}},
+    "number target": {"added": {"by_family": False}, "renamed": {"shapes": "groups", "shape_factors": "factors"}},
+}
 
 
 def migrated(manifest: Node) -> Node:
@@ -18,6 +27,8 @@ def migrated(manifest: Node) -> Node:
             if calibration := fields["monotropy"]:
                 monotropy = {"calibration": calibration, "gap_scale": 3.0, "reads_rounded": True}
                 fields["monotropy"] = {"$kind": "monotropy", "fields": monotropy}
+    if manifest["format"] < 3 and model["$kind"] == "molecule model":
+        _change(model, _SINCE_FORMAT_2)
     return model
 
 

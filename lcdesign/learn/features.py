@@ -51,6 +51,16 @@ class Counts:
         matrix[columns, self.rows] = 1
         return vocabulary, matrix
 
+    @cached_property
+    def _distinct(self) -> tuple["Counts", np.ndarray]:
+        """Each different row once, and where each row is among those. Homologues have the same core."""
+        rows = np.split(self.items, np.cumsum(self.sizes)[:-1])
+        first: dict[bytes, int] = {}
+        kept, places = np.unique(
+            [first.setdefault(row.tobytes(), i) for i, row in enumerate(rows)], return_inverse=True
+        )
+        return self.take(kept), places
+
     def overlap(self, references: "Counts") -> np.ndarray:
         """Σ min(a, b) for each pair of rows. Whole numbers, so exact in single precision."""
         own_items, own = self._incidence
@@ -60,9 +70,10 @@ class Counts:
             shared = own_items[place] == references.items
             found[place[shared], references.rows[shared]] = 1
             return own.astype(np.float32).T @ found
-        their_items, theirs = references._incidence
+        distinct, places = references._distinct
+        their_items, theirs = distinct._incidence
         _, mine, others = np.intersect1d(own_items, their_items, assume_unique=True, return_indices=True)
-        return own[mine].astype(np.float32).T @ theirs[others].astype(np.float32)
+        return (own[mine].astype(np.float32).T @ theirs[others].astype(np.float32)).take(places, axis=1)
 
 
 @stored("features")

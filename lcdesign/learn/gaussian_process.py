@@ -3,16 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.optimize import minimize
 
 from lcdesign.learn.features import Features, thinned
 from lcdesign.learn.kernels import KernelPredictor, Pairs, Term, squared_distances
+from lcdesign.learn.predictors import sigmoid
 
 # Cost grows with the cube of the rows, so larger sets are sampled.
 MAX_REFERENCES = 2000
 _MAX_TUNING_ROWS = 1000
 _LEAST_NOISE = 1e-4
+_NEWTON_STEPS = 5
 
 
 def term(
@@ -32,6 +34,8 @@ def fit_gaussian_process(
 ) -> KernelPredictor:
     """`noise` and the terms' variances are shares of the variance of `values`. A weight divides a row's noise."""
     kept = thinned(len(values), MAX_REFERENCES)
+    used = {name for t in terms for names in t.fingerprints for name in names.split("+")}
+    features = replace(features, counts={name: own for name, own in features.counts.items() if name in used})
     features, values = features.take(kept), values[kept]
     weights = np.ones(len(values)) if weights is None else weights[kept]
     dense = np.ma.masked_invalid(features.dense)
@@ -47,6 +51,18 @@ def fit_gaussian_process(
         terms, noise = _Evidence(rows.take(some), targets[some], terms, noise, weights[some]).maximise(iterations)
     draft = replace(draft, references=rows, terms=terms, noise=noise / weights + _LEAST_NOISE)
     return replace(draft, weights=np.linalg.solve(draft.kernel(rows, rows) + np.diag(draft.noise), targets))
+
+
+def logistic_weights(kernel: np.ndarray, odds: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For classes: `odds + kernel @ found` are the likeliest log-odds, by Newton's method."""
+    found = np.zeros(len(truth))
+    for _ in range(_NEWTON_STEPS * bool(len(truth))):
+        moved = kernel @ found
+        chance = sigmoid(odds + moved)
+        curvature = weights * (chance * (1 - chance)).clip(0.05)  # the floor keeps a step from overshooting
+        aims = moved + weights * (truth - chance) / curvature
+        found = cho_solve(cho_factor(kernel + np.diag(1 / curvature), check_finite=False), aims, check_finite=False)
+    return found
 
 
 class _Evidence:

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,9 +32,14 @@ class Pairs:
             names = fingerprints.split("+")
             for name in set(names) - set(self._overlaps):
                 self._overlaps[name] = self.left.counts[name].overlap(self.right.counts[name])
-            shared = reduce(np.add, (self._overlaps[name] for name in names)) + np.float32(1)
-            left, right = (sum(f.counts[name].sizes for name in names) + 1 for f in (self.left, self.right))
-            self._similarities[fingerprints] = shared / (np.add.outer(left, right, dtype=np.float32) - shared)
+            shared = self._overlaps[names[0]] + np.float32(1)
+            for name in names[1:]:
+                shared += self._overlaps[name]
+            sides = (self.left, self.right)
+            left, right = (np.sum([side.counts[name].sizes for name in names], axis=0) + 1 for side in sides)
+            either = np.subtract(right.astype(np.float32), shared)
+            either += left.astype(np.float32)[:, None]
+            self._similarities[fingerprints] = np.divide(shared, either, out=shared)
         return self._similarities[fingerprints]
 
 
@@ -59,7 +65,9 @@ class Term:
             return self.weight(pairs)
         left, right = self.scaled(pairs.left), self.scaled(pairs.right)
         if self.linear:
-            return (left @ right.T) * self.weight(pairs)
+            kernel = left @ right.T
+            kernel *= self.weight(pairs)
+            return kernel
         kernel = squared_distances(left, right)  # worked on in place, since these arrays are large
         decay = np.negative(np.sqrt(kernel, out=kernel))
         kernel += 1
@@ -91,9 +99,15 @@ class KernelPredictor:
 
     def kernel(self, left: Features, right: Features) -> np.ndarray:
         pairs = Pairs(left, right)
-        total = np.zeros((len(left), len(right)))
+        # The plain linear terms make one matrix product.
+        plain = [term for term in self.terms if term.linear and not term.fingerprints]
+        variances = np.zeros(left.dense.shape[1])
+        for term in plain:
+            variances[term.columns] += term.variance * term.scales**2
+        total = (left.dense * variances) @ right.dense.T
         for term in self.terms:
-            total += term.between(pairs)
+            if not term.linear or term.fingerprints:
+                total += term.between(pairs)
         return total
 
     def with_deviations(self) -> "KernelPredictor":
@@ -111,7 +125,10 @@ class KernelPredictor:
     def predict_with_deviation(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         rows = self.standardised(features)
         kernel = self.kernel(rows, self.references)
-        explained = ((kernel @ self._whitening) ** 2).sum(axis=1)
+        explained, ends = np.zeros(len(rows)), np.linspace(0, len(self.weights), 5).astype(int)
+        for start, stop in pairwise(ends):  # the whitening is triangular, so its zeros are passed over
+            whitened = kernel[:, :stop] @ self._whitening[:stop, start:stop]
+            explained += np.einsum("ij,ij->i", whitened, whitened)
         variance = sum(term.diagonal(rows) for term in self.terms) - explained + np.median(self.noise)
         return self.offset + self.unit * (kernel @ self.weights), self.unit * np.sqrt(variance)
 

@@ -49,6 +49,25 @@ class Sum:
         return np.sum([weight * part.predict(features) for part, weight in zip(self.parts, self.weights)], axis=0)
 
 
+@stored("score with odds")
+@dataclass(frozen=True)
+class WithOdds:
+    """A score from 0 to 1, mixed with a column of log-odds that is moved by `shift` and never surer than `surest`."""
+
+    score: Predictor
+    column: int
+    shift: float
+    surest: float
+    share: float
+    unless: int  # a column; where it is not zero, the odds get the `other_share`
+    other_share: float
+
+    def predict(self, features: Features) -> np.ndarray:
+        odds = self.surest * np.tanh((features.dense[:, self.column] + self.shift) / (2 * self.surest))
+        share = np.where(features.dense[:, self.unless], self.other_share, self.share)
+        return share * sigmoid(odds) + (1 - share) * self.score.predict(features)
+
+
 @stored("softmax")
 @dataclass(frozen=True)
 class Softmax:
@@ -64,7 +83,10 @@ class Softmax:
 @stored("specialist")
 @dataclass(frozen=True)
 class Specialist:
-    """Where a column is not zero, the `general` score shares its place with classifiers of those rows alone."""
+    """Where a column is not zero, the `general` score shares its place with classifiers of those rows alone.
+
+    Models of formats 1 and 2 hold one.
+    """
 
     general: Predictor
     column: int

@@ -1,6 +1,6 @@
 """The one validation: whole groups (series, blends, videos) are held out together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,20 @@ IN_PROCESS = Workers(jobs=1)
 
 def group_codes(groups: Any) -> np.ndarray:
     return np.unique(np.asarray(groups), return_inverse=True, axis=0)[1].ravel()
+
+
+def linked_groups(groups: Any, links: Sequence[Sequence[str]]) -> np.ndarray:
+    """Groups are merged wherever two of their rows share a link, such as a paper."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    codes = group_codes(groups)
+    if not any(links):
+        return codes
+    owners = np.repeat(codes, [len(own) for own in links])
+    nodes = group_codes([link for own in links for link in own]) + codes.max() + 1
+    graph = coo_array((np.ones(len(owners)), (owners, nodes)), shape=(nodes.max() + 1,) * 2)
+    return group_codes(connected_components(graph, directed=False)[1][codes])
 
 
 def grouped_splits(groups: Any, n_folds: int = 5, seed: int = 0, strata: Any = None) -> list[Split]:
@@ -53,6 +67,13 @@ def group_weights(groups: Any) -> np.ndarray:
     codes = group_codes(groups)
     weights = np.bincount(codes)[codes] ** -0.5
     return weights / weights.mean()
+
+
+def label_weights(labels: np.ndarray, series: np.ndarray, groups: np.ndarray, power: float) -> np.ndarray:
+    """n rows of one series and label count as n^(1 − power), and m such series of one group as √m."""
+    cells, labels = group_codes(np.c_[series, labels]), group_codes(np.c_[groups, labels])
+    members = np.bincount(cells)[cells]
+    return members**-power / np.sqrt(np.bincount(labels, 1 / members)[labels])
 
 
 def balanced(truth: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

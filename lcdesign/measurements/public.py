@@ -1,14 +1,13 @@
-"""All the public sources that are in the cache, merged: one row for each compound."""
+"""All the sources at hand, merged: one row for each compound."""
 
 import pkgutil
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
 from typing import Protocol, cast
 
-import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
@@ -40,13 +39,19 @@ def cached_sources() -> tuple[Source, ...]:
     return tuple(source for source in all_sources() if source.DATASET.is_cached)
 
 
-def load_database() -> Database:
-    if not (cached := cached_sources()):
+def load_database(names: Collection[str] | None = None) -> Database:
+    """The named sources, which must be at hand; or else all that are."""
+    cached = tuple(source for source in cached_sources() if names is None or source.DATASET.name in names)
+    if len(cached) < len(names or ()):
         raise InputError("this needs the public data; run `get_data()`")
     return _curate(cached)
 
 
-@lru_cache(maxsize=1)
+def complete_database() -> Database:
+    return load_database([source.DATASET.name for source in all_sources()])
+
+
+@lru_cache(maxsize=2)
 def _curate(cached: tuple[Source, ...]) -> Database:
     counts: Counter[str] = Counter()
     compounds = merge(one for source in cached for one in source.measurements(counts))
@@ -60,14 +65,9 @@ def _curate(cached: tuple[Source, ...]) -> Database:
     return Database(compounds, counts)
 
 
-def database_rows(five_ring_only: bool = False) -> pd.DataFrame:
-    """The database as a user would hand it to `train`."""
-    compounds = load_database().compounds
-    table = compounds.values.astype({"lc": object}).replace({"lc": {PRESUMED: "presumed"}})
-    table.insert(0, "smiles", [molecule.smiles for molecule in compounds.molecules])
-    kept = compounds.values.notna().any(axis=1)
-    if five_ring_only:
-        kept = (compounds.values["lc"] >= 0) & np.array(
-            [is_five_ring_bent_core(m, dissect(m)) for m in compounds.molecules]
-        )
+def five_ring_rows() -> pd.DataFrame:
+    """The bent-cores that overlap the bent-core paper's, as a user would hand them to `train`."""
+    compounds = load_database(["lc-database"]).compounds
+    table = pd.DataFrame({"smiles": [m.smiles for m in compounds.molecules], "lc": compounds.values["lc"].to_numpy()})
+    kept = [lc >= 0 and is_five_ring_bent_core(m, dissect(m)) for m, lc in zip(compounds.molecules, table["lc"])]
     return table[kept].reset_index(drop=True)

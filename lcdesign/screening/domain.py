@@ -1,8 +1,10 @@
 """Which molecules a model can speak for, and why not the others."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple, Self
 
@@ -16,18 +18,25 @@ from lcdesign.screening.featuriser import Described
 from lcdesign.storage import stored
 
 UNLIKE = "unlike every training molecule"
+WEAK_CORE = "the core is shorter or more bent than that of any"
+THIN_FAMILY = "too few training series are of the family"
+_LEAST_SERIES = 5  # of a family, unless it is a quarter of them all
 MAX_COMPARED = 4000  # training molecules that each new one is compared with
 
 
 def _elements(molecule: Molecule) -> set[str]:
-    return {
-        symbol.capitalize() for symbol in re.findall(r"(?<=\[)(?:[A-Z][a-z]?|[a-z]+)|Cl|Br|[BFIPSbps]", molecule.key)
-    }
+    return set(map(_element, set(molecule.labels)))
+
+
+@lru_cache(maxsize=1024)
+def _element(label: str) -> str:
+    return re.findall("[A-Z][a-z]?|[a-z]+", label)[0].capitalize()
 
 
 class Candidate(NamedTuple):
     molecule: Molecule
     anatomy: Anatomy
+    family: str
     core_order: float
     similarity: float  # to the nearest of the domain's training molecules
 
@@ -43,28 +52,45 @@ class Domain:
     links_on_saturated_rings: list[str]
     five_ring_only: bool
     sterol_inversions: list[str] | None  # such as "C3, C5"; None where the file did not record them
+    families: list[str] | None  # those with enough series; None where the file did not record them
     least_similarity: float = 0.45
     least_similarity_without_shape: float = 0.8
     core_tolerance: float = 0.1
 
     @classmethod
-    def of(cls, described: Described, known: np.ndarray, references: np.ndarray) -> Self:
-        """`known` marks the training molecules, and `references` lists those that new ones are compared with."""
+    def of(
+        cls,
+        described: Described,
+        known: np.ndarray,
+        references: np.ndarray,
+        series: np.ndarray,
+        works: np.ndarray | bool,
+    ) -> Self:
+        """`known` marks the training molecules, and `references` lists those that new ones are compared with.
+
+        Those that are no mesogens, where `works` is false, vouch for no core unless their shape has no others.
+        """
         molecules, anatomies = list(compress(described.molecules, known)), list(compress(described.anatomies, known))
         shapes, orders = described.shapes[known], described.core_orders[known]
+        vouching = np.broadcast_to(works, len(known))[known]
+        vouching = vouching | ~np.isin(shapes, shapes[vouching])
+        counts = Counter(family for family, _ in set(zip(described.families[known].tolist(), series[known])))
+        enough = min(_LEAST_SERIES, counts.total() / 4)
         return cls(
             None if known[references].all() else np.flatnonzero(known[references]),
             sorted({"C", "H", "N", "O"}.union(*map(_elements, molecules))),
-            {str(shape): float(orders[shapes == shape].min()) for shape in np.unique(shapes)},
+            {str(shape): float(orders[vouching & (shapes == shape)].min()) for shape in np.unique(shapes)},
             sorted(set().union(*map(_links_on_saturated_rings, molecules, anatomies))),
             all(map(is_five_ring_bent_core, molecules, anatomies)),
             sorted(set(map(_sterol_inversion, molecules)) - {""}),
+            sorted(family for family, count in counts.items() if count >= enough),
         )
 
     def objections(self, described: Described, similarities: np.ndarray) -> list[str]:
         """Why each molecule is outside, or nothing. `similarities` has a column for each of the model's references."""
-        nearest = (similarities if self.rows is None else similarities[:, self.rows]).max(axis=1, initial=0)
-        facts = (described.molecules, described.anatomies, described.core_orders.tolist(), nearest.tolist())
+        nearest = (similarities if self.rows is None else similarities.take(self.rows, axis=1)).max(axis=1, initial=0)
+        numbers = (described.families.tolist(), described.core_orders.tolist(), nearest.tolist())
+        facts = (described.molecules, described.anatomies, *numbers)
         return [self._first_objection(candidate) for candidate in map(Candidate, *facts)]
 
     def _first_objection(self, candidate: Candidate) -> str:
@@ -153,7 +179,14 @@ def _unseen_or_weak_core(candidate: Candidate, domain: Domain) -> str | None:
     if shape not in domain.weakest_cores:
         return f"no training molecule has the shape {shape}"
     if candidate.core_order < domain.weakest_cores[shape] - domain.core_tolerance:
-        return f"the core is shorter or more bent than that of any {shape} in training"
+        return f"{WEAK_CORE} {shape} in training"
+    return None
+
+
+@domain_check
+def _thin_family(candidate: Candidate, domain: Domain) -> str | None:
+    if domain.families is not None and candidate.family not in domain.families:
+        return f"{THIN_FAMILY} {candidate.family}"
     return None
 
 
@@ -161,7 +194,8 @@ def _unseen_or_weak_core(candidate: Candidate, domain: Domain) -> str | None:
 def _sterol_epimer(candidate: Candidate, domain: Domain) -> str | None:
     places = _sterol_inversion(candidate.molecule)
     if places and domain.sterol_inversions is not None and places not in domain.sterol_inversions:
-        return f"a sterol inverted at {places} has another shape; the prediction is for the natural 3β,5α skeleton"
+        why = "the prediction is for the natural 3β,5α skeleton" if domain.families is None else "none was measured"
+        return f"a sterol inverted at {places} has another shape; {why}"
     return None
 
 

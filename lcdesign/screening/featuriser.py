@@ -10,14 +10,18 @@ from lcdesign.learn.features import Features
 from lcdesign.molecules.anatomy import SHAPES, Anatomy, dissect
 from lcdesign.molecules.descriptors import mesogen
 from lcdesign.molecules.descriptors.fingerprints import circular_counts, word_counts
-from lcdesign.molecules.descriptors.meanings import MEANINGS
+from lcdesign.molecules.descriptors.meanings import MEANINGS, SUPERSEDED
 from lcdesign.molecules.descriptors.order_rules import OrderRules
+from lcdesign.molecules.descriptors.parts import PARTS, part_matrix
+from lcdesign.molecules.families import build_of
 from lcdesign.molecules.geometry.conformer_methods import LATEST_METHOD
 from lcdesign.molecules.standard import Molecule
+from lcdesign.screening.stabilities import Stabilities
 from lcdesign.storage import stored
 
 WHOLE = "core+sides"  # the fingerprints whose min-max overlap is `similarity`
-QUICK_CHUNK, SLOW_CHUNK = 250, 16  # molecules that a worker takes at a time
+CLOSE = ("core", "sides", "parts")  # those by which close relatives are found
+QUICK_CHUNK, SLOW_CHUNK = 500, 16  # molecules that a worker takes at a time
 
 
 @dataclass(frozen=True)
@@ -26,33 +30,37 @@ class Described:
     anatomies: list[Anatomy]
     features: Features
     core_orders: np.ndarray  # the descriptor `order_core`, whether or not the model reads it
-
-    @property
-    def shapes(self) -> np.ndarray:
-        return np.array([anatomy.shape for anatomy in self.anatomies])
+    shapes: np.ndarray
+    families: np.ndarray
 
 
 @stored("molecule featuriser")
 @dataclass(frozen=True)
 class Featuriser:
-    """Dense columns are `descriptors`, then the user's `own_columns`. Those in `unused` are left as NaN."""
+    """Dense columns are `descriptors`, the user's `own_columns`, and what the `stabilities` make of the parts.
 
-    descriptors: list[str] = field(default_factory=lambda: list(MEANINGS))
+    Those in `unused` are left as NaN.
+    """
+
+    descriptors: list[str] = field(default_factory=lambda: [name for name in MEANINGS if name not in SUPERSEDED])
     own_columns: list[str] = field(default_factory=list)
     unused: np.ndarray = field(default_factory=lambda: np.array([], dtype=int))
     radius: int = 2
     shapes: Sequence[str] = SHAPES
     rules: OrderRules = field(default_factory=OrderRules)
     conformer_method: str = LATEST_METHOD
+    stabilities: Stabilities | None = None
+    wide_radius: int | None = None  # of further fingerprints, for kernels that must tell homologues apart
 
     @property
     def names(self) -> list[str]:
-        return [*self.descriptors, *self.own_columns]
+        return [*self.descriptors, *self.own_columns, *(self.stabilities.names if self.stabilities else ())]
 
     @property
     def slow_columns(self) -> list[int]:
         unused = set(self.unused.tolist())
-        return [i for i, name in enumerate(self.descriptors) if name not in MEANINGS and i not in unused]
+        slow = (i for i, name in enumerate(self.descriptors) if name not in MEANINGS and name not in PARTS)
+        return [index for index in slow if index not in unused]
 
     @property
     def chunk_size(self) -> int:
@@ -68,6 +76,12 @@ class Featuriser:
         if quick:
             pick = itemgetter(*(self.descriptors[index] for index in quick))
             dense[:, quick] = np.array(list(map(pick, values)), dtype=float).reshape(len(molecules), -1)
+        builds = list(map(build_of, molecules, anatomies))
+        if parts := {name: index for index, name in enumerate(self.descriptors) if name in PARTS}:
+            dense[:, list(parts.values())] = part_matrix(molecules, builds, list(parts))
+        if self.stabilities:
+            counted = dense[:, [parts[name] for name in self.stabilities.parts]]
+            dense[:, -len(self.stabilities.names) :] = self.stabilities.columns(counted)
         if slow := self.slow_columns:
             from lcdesign.molecules.descriptors.calculation import compute
 
@@ -76,7 +90,12 @@ class Featuriser:
                 slow_values = compute(molecules, names, conformer_method=self.conformer_method)
             dense[:, slow] = slow_values
         if self.own_columns:
-            dense[:, len(self.descriptors) :] = own
-        counts = circular_counts(molecules, [anatomy.scaffold for anatomy in anatomies], self.radius)
+            dense[:, len(self.descriptors) :][:, : len(self.own_columns)] = own
+        radii = {"": self.radius} | ({"wide ": self.wide_radius} if self.wide_radius else {})
+        counts = circular_counts(molecules, [anatomy.scaffold for anatomy in anatomies], radii)
         features = Features(dense, counts | {"parts": word_counts(words)}, self.names)
-        return Described(molecules, anatomies, features, np.array([row["order_core"] for row in values]))
+        shapes, families = np.array([a.shape for a in anatomies]), np.array([build.family for build in builds])
+        if self.stabilities:  # by the older rule of shapes, a short spacer is a bend
+            shapes = np.where(families == "dimer", "dimer", shapes)
+        orders = np.array([row["order_core"] for row in values])
+        return Described(molecules, anatomies, features, orders, shapes, families)

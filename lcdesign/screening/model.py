@@ -1,6 +1,6 @@
 """A saved model of molecules: a featuriser, its targets, their domains and its card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,15 +11,21 @@ from lcdesign.files.modelfile import Saveable
 from lcdesign.learn.features import Features
 from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.standard import require_molecule
-from lcdesign.quantities import CLEARING, MELTING
+from lcdesign.phases import KINDS
+from lcdesign.quantities import CLEARING, LC, MELTING, quantity_of
 from lcdesign.results import Estimate, Result
-from lcdesign.screening.domain import UNLIKE, Domain
+from lcdesign.screening.domain import THIN_FAMILY, UNLIKE, WEAK_CORE, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
+from lcdesign.screening.phase_chances import PhaseChances, in_words
 from lcdesign.screening.probes import Probes
 from lcdesign.screening.targets import ClassTarget, Monotropy, NumberTarget
+from lcdesign.screening.verdicts import MEASURED, VerdictRules, overruled
 from lcdesign.storage import stored
 
 _TOO_WIDE = "the interval is wider than guessing"
+_NO_MESOGEN = "nothing like a mesogen"
+# These say that a molecule is poor or strange, and not that the rules are blind to what it is made of.
+_NO_BAR_TO_REJECTING = (_NO_MESOGEN, WEAK_CORE, UNLIKE)
 
 
 @dataclass(frozen=True)
@@ -27,9 +33,28 @@ class Prediction:
     """Unrounded. `MoleculeModel.columns` shows it."""
 
     estimates: dict[str, Estimate]  # for a class, its chance
+    phases: dict[str, np.ndarray]  # the chance of each kind, if it is a mesogen
+    verdicts: np.ndarray | None
     shapes: np.ndarray
+    families: np.ndarray
     similarity: np.ndarray
     objections: list[str]  # to the row as a whole
+    stated_phases: np.ndarray | float = np.nan  # for each kind, what a measurement says: 1, 0 or NaN
+
+    def overruled(self, lc: np.ndarray, kinds: np.ndarray, first: bool = False) -> "Prediction":
+        """Measurements take over the verdict and the phases' words. Earlier ones stand, unless these come `first`."""
+        verdicts = self.verdicts
+        if verdicts is not None:
+            verdicts = overruled(verdicts, lc if first else np.where(np.isin(verdicts, MEASURED), np.nan, lc))
+        leading, other = (kinds, self.stated_phases) if first else (self.stated_phases, kinds)
+        return replace(self, verdicts=verdicts, stated_phases=np.where(np.isnan(leading), other, leading))
+
+    def phases_in_words(self) -> list[str]:
+        chances = np.array([self.phases[kind] for kind in KINDS]).T.round(3)
+        chances = np.where(np.isnan(self.stated_phases), chances, self.stated_phases)
+        if self.verdicts is not None:
+            chances[self.verdicts == MEASURED[0]] = np.nan
+        return in_words(chances)
 
 
 @stored("molecule model")
@@ -46,15 +71,22 @@ class MoleculeModel(Saveable):
     domain: Domain  # of them all
     target_domains: dict[str, Domain]  # for each target that only some of them have
     card: dict[str, Any]
+    phases: PhaseChances | None = None
+    verdict_rules: VerdictRules = field(default_factory=VerdictRules)
     # Below this chance of being a look-alike, a molecule is nothing like a mesogen; if also unlike, it gets no numbers.
-    least_resemblance: float = 0.02
-    blank_below_similarity: float = 0.4
+    least_resemblance: float = 0.04
+    blank_below_similarity: float = 0.45
     deciding_target: str = CLEARING.name  # too wide an interval here says that the molecule itself is beyond the model
 
     @property
     def report(self) -> pd.DataFrame:
         """The error with series held out, beside a dummy model's."""
         return pd.DataFrame(self.card["validation"])
+
+    @property
+    def mesogen_target(self) -> str | None:
+        """The class that says whether a molecule is a liquid crystal, whatever the user called it."""
+        return next((name for name in self.classes if quantity_of(name) is LC), None)
 
     @property
     def _noisy_targets(self) -> list[str]:
@@ -69,10 +101,14 @@ class MoleculeModel(Saveable):
         notes = [
             f"p_{name} is calibrated for look-alikes of which half are positive; {name} is yes from {target.threshold}."
             for name, target in list(self.classes.items())[:1]
-            if target.calibration
+            if target.calibration and name != self.mesogen_target
         ]
+        if name := self.mesogen_target:
+            even = " in a list of look-alikes of which half succeed" if self.classes[name].calibration else ""
+            notes.append(f'p_{name} is the chance of a mesophase{even}. Only "unlikely" is safe to drop.')
         if CLEARING.name in self.numbers or MELTING.name in self.numbers:
-            notes.append('Temperatures are in °C, with 90% intervals, and mean "if it is a mesogen".')
+            subject = "They and the phases mean" if self.phases else "They mean"
+            notes.append(f'Temperatures are in °C, with 90% intervals. {subject} "if it is a mesogen".')
         return notes + [
             f"On held-out series, this model of {name} is no better than guessing." for name in self._noisy_targets
         ]
@@ -96,8 +132,8 @@ class MoleculeModel(Saveable):
         no_mesogen = np.min([np.ones(len(features)), *look_alike.values()], axis=0) < self.least_resemblance
         general = self.domain.objections(described, similarities)
         for row in np.flatnonzero(no_mesogen):
-            if general[row] in ("", UNLIKE):
-                general[row] = "nothing like a mesogen"
+            if not general[row] or general[row].startswith((UNLIKE, THIN_FAMILY)):
+                general[row] = _NO_MESOGEN
 
         def objections(name: str) -> list[str]:
             domain = self.target_domains.get(name)
@@ -111,13 +147,31 @@ class MoleculeModel(Saveable):
         deciding = [""] * len(features)
         for name, number in self.numbers.items():
             value, scale = number.error_scale.with_value(number.predictor, features, similarity)
-            half_width = number.half_width(scale, shapes)
+            half_width = number.half_width(scale, described.families, shapes)
             vague = np.where(half_width > number.useless_half_width, _TOO_WIDE, "").tolist()
             own = _first_of(objections(name), vague)
             estimates[name] = Estimate.around(np.where(is_blank, np.nan, value), half_width, own)
             deciding = vague if name == self.deciding_target and name not in self._noisy_targets else deciding
         to_all = [own[0] if all(own) else "" for own in zip(*(one.objections for one in estimates.values()))]
-        return Prediction(estimates, shapes, similarity, _first_of(general, deciding, to_all))
+        to_row = _first_of(general, deciding, to_all)
+        phases = self.phases.predict(features) if self.phases else {}
+        phases = {kind: np.where(is_blank, np.nan, chance) for kind, chance in phases.items()}
+        verdicts = self._verdicts(described, estimates, no_mesogen, to_row)
+        families = np.where(no_mesogen, "other", described.families)
+        prediction = Prediction(estimates, phases, verdicts, shapes, families, similarity, to_row)
+        trained_on = self.verdict_rules.own
+        return prediction.overruled(*trained_on.recall(described.molecules)) if trained_on else prediction
+
+    def _verdicts(
+        self, described: Described, estimates: dict[str, Estimate], no_mesogen: np.ndarray, to_row: list[str]
+    ) -> np.ndarray | None:
+        if (name := self.mesogen_target) is None:
+            return None
+        estimate, is_sound = estimates[name], name not in self._noisy_targets
+        chance = np.where(no_mesogen, 0, estimate.value.round(3).clip(1e-9))
+        may_accept = is_sound & estimate.in_domain & np.logical_not(np.array(to_row, dtype=bool))
+        may_reject = np.array([not why or why.startswith(_NO_BAR_TO_REJECTING) for why in estimate.objections])
+        return self.verdict_rules.judge(described.molecules, chance, may_accept, may_reject & (is_sound | no_mesogen))
 
     def columns(self, prediction: Prediction) -> dict[str, Any]:
         """A prediction as it is shown."""
@@ -125,6 +179,10 @@ class MoleculeModel(Saveable):
         for name, target in self.classes.items():
             chance = estimates[name].value.round(3)
             columns |= {f"p_{name}": chance, name: chance >= target.threshold}
+        if prediction.verdicts is not None:
+            columns["verdict"] = prediction.verdicts.tolist()
+        if prediction.phases:
+            columns["phases"] = prediction.phases_in_words()
         shown = {name: estimates[name].rounded(number.digits) for name, number in self.numbers.items()}
         for name, estimate in shown.items():
             columns |= estimate.columns(name)
@@ -137,6 +195,8 @@ class MoleculeModel(Saveable):
             for to_row, *own in zip(prediction.objections, *(estimate.objections for estimate in estimates.values()))
         ]
         return columns | {
+            **{f"p_{kind}": chance.round(3) for kind, chance in prediction.phases.items() if kind not in self.classes},
+            "family": prediction.families.tolist(),
             "shape": prediction.shapes.tolist(),
             "similarity": prediction.similarity.round(3),
             "in_domain": np.array([not objection for objection in prediction.objections]),

@@ -21,6 +21,9 @@ _SMILES = (
     "CCOc1c(OCC)c(OCC)c(OCC)c(OCC)c1OCC",
     "CC(=O)OC1CCC2C(=CCC3C(C(=O)O)CCC32)C1",
     "CC/C=C\\COc1cc(C(=O)NC)ccc1C#Cc1ccc(C(F)(F)F)s1",
+    "CCCC(=O)OC1CCC2(C)C(=CCC3C2CCC2(C)C(C(C)CCCO)CCC32)C1",
+    "CCCCCCCCOC1OC(CO)C(O)C(O)C1O",
+    "CCCCOc1cc(C(=O)O)ccc1OCCC(F)(F)C(F)(F)F",
 )
 
 

@@ -16,6 +16,7 @@ from lcdesign.files.tables.frames import frame_table
 from lcdesign.molecules.formats.reading import Chunk, read_chunks
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles, standardise
 from lcdesign.parallel import LOCAL, Workers
+from lcdesign.quantities import LC
 from lcdesign.results import Result, verb
 from lcdesign.screening.batches import beside_chunks, row_for_row
 from lcdesign.screening.model import MoleculeModel
@@ -34,9 +35,9 @@ def screen(
     workers: Workers = LOCAL,
     **reading: Any,
 ) -> Result:
-    """Will these molecules be liquid crystals, and between which temperatures? One row for each.
+    """Will these molecules be liquid crystals, with which phases, and between which temperatures? One row for each.
 
-    Temperatures mean "if it is a mesogen". A bad row has `status` "error" and a `reason`.
+    Act on `verdict`. Phases and temperatures mean "if it is a mesogen". A bad row has `status` "error" and a `reason`.
 
     Args:
         molecules: A SMILES or RDKit molecule, a list of them, files, an open text stream, or a DataFrame.
@@ -49,8 +50,8 @@ def screen(
         **reading: `sheet` of a workbook, `encoding` of a text file, and `use`, the column for a quantity.
 
     Example:
-        >>> lcdesign.screen(["CCCCCc1ccc(-c2ccc(C#N)cc2)cc1", "CCO"])["lc"].tolist()
-        [True, False]
+        >>> lcdesign.screen(["CCCCCOc1ccc(C(=O)Oc2ccc(-c3ccc(C#N)cc3)cc2)cc1", "CCO"])["verdict"].tolist()
+        ['likely', 'unlikely']
     """
     loaded = MoleculeModel.load(model)
     if min_p is not None and not (loaded.classes and 0 <= min_p <= 1):
@@ -86,14 +87,14 @@ def _with_own_columns(reading: Reading, wanted: list[str], chunk: Chunk) -> tupl
     return structures, own
 
 
-def _screened(
-    model: MoleculeModel, measured: Measurements | None, task: tuple[list[Structure], np.ndarray]
-) -> pd.DataFrame:
+def _screened(model: MoleculeModel, measured: Measurements, task: tuple[list[Structure], np.ndarray]) -> pd.DataFrame:
     structures, own = task
 
     def calculate(molecules: list[Molecule], places: list[int]) -> pd.DataFrame:
         described = model.featuriser.describe(molecules, own[places])
-        return pd.DataFrame(model.columns(model.predict(described)) | (measured.columns(described) if measured else {}))
+        found = measured.of(molecules)
+        prediction = model.predict(described).overruled(found.values[LC.name].to_numpy(), found.kinds)
+        return pd.DataFrame(model.columns(prediction) | measured.columns(described, found))
 
     return row_for_row([standardise(structure) for structure in structures], calculate)
 

@@ -8,10 +8,29 @@ import numpy as np
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.intervals import Conformal, Logistic
 from lcdesign.learn.kernels import CautiousProcess, Pairs
-from lcdesign.learn.predictors import sigmoid
+from lcdesign.learn.predictors import row_blocks, sigmoid
 from lcdesign.results import Estimate
 from lcdesign.screening.featuriser import WHOLE
 from lcdesign.storage import stored
+
+_FAR = 0.01  # any less would be squared into the numbers too small for single precision, which are slow
+
+
+def closeness(features: Features, references: Features, squarings: int) -> np.ndarray:
+    """Similarity of the whole and of the named parts, squared over and over so that only the closest count."""
+    near = Pairs(features, references).min_max(WHOLE)
+    near *= Pairs(features, references).min_max("parts")
+    near.clip(_FAR, out=near)
+    for _ in range(squarings):
+        near *= near
+    return near
+
+
+def votes(features: Features, references: Features, squarings: int, labels: np.ndarray) -> np.ndarray:
+    """The references' `labels`, summed by their closeness. In blocks, as large work arrays are slow to come by."""
+    return np.concatenate(
+        [block @ labels for block in row_blocks(closeness(features, references, squarings), len(labels))]
+    )
 
 
 @stored("close relatives")
@@ -21,17 +40,13 @@ class Relatives:
 
     references: Features
     classes: np.ndarray
-    squarings: int = 4  # of the similarity, so that only the closest count
+    squarings: int = 4
     prior_count: float = 0.1
     score_scale: float = 8.0
 
     def evidence(self, scores: np.ndarray, features: Features) -> np.ndarray:
         """What a calibration reads: the score, and the soft counts of positive and of negative relatives."""
-        pairs = Pairs(features, self.references)
-        closeness = (pairs.min_max(WHOLE) * pairs.min_max("parts")).astype(float)
-        for _ in range(self.squarings):
-            closeness *= closeness
-        counts = closeness @ np.c_[self.classes, 1 - self.classes]
+        counts = votes(features, self.references, self.squarings, np.c_[self.classes, 1 - self.classes])
         return np.c_[self.score_scale * (scores - 0.5), np.log(counts + self.prior_count)]
 
 
@@ -60,7 +75,7 @@ class ClassTarget:
 class ErrorScale:
     """How the expected error grows from one molecule to another."""
 
-    power: float = 0.65  # real errors grow more slowly than the standard deviation, from known series to new families
+    power: float = 0.9  # real errors grow a little more slowly than the standard deviation
     at_no_similarity: float = 1.2  # a predictor without a standard deviation gets this, less the similarity
 
     def with_value(self, predictor: Predictor, features: Features, similarity: np.ndarray) -> np.ndarray:
@@ -78,16 +93,19 @@ class NumberTarget:
     predictor: Predictor
     error_scale: ErrorScale
     conformal: Conformal
-    shapes: Sequence[str]
-    shape_factors: np.ndarray
+    groups: Sequence[str]  # families, or shapes
+    factors: np.ndarray  # on each one's interval
     useless_half_width: float  # that of guessing the median
+    by_family: bool = True
 
     @property
     def digits(self) -> int:
         return max(1, 2 - int(np.log10(self.useless_half_width) // 1))
 
-    def half_width(self, scales: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-        return self.conformal.half_width(scales * self.shape_factors[[self.shapes.index(shape) for shape in shapes]])
+    def half_width(self, scales: np.ndarray, families: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+        factor_of = dict(zip(self.groups, self.factors.tolist()))
+        factors = [factor_of.get(name, 1.0) for name in (families if self.by_family else shapes).tolist()]
+        return self.conformal.half_width(scales * factors)
 
 
 @stored("monotropy")

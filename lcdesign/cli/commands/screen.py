@@ -21,7 +21,7 @@ def run(
     to: options.ToMolecules,
     workers: options.Cluster,
 ) -> None:
-    """Will these molecules be liquid crystals, and between which temperatures?
+    """Will these molecules be liquid crystals, with which phases, and between which temperatures?
 
     Writes csv, tsv, json, xlsx, sdf or html.
     """

@@ -41,7 +41,8 @@ def run(
         for one in result.subject[0]:
             print(printable(one.template.text))
             print_table([views.homologues(one.table)])
-            print(*(f"• {statement}" for statement in one.statements), sep="\n", end="\n\n")
+            lines = [*(f"• {statement}" for statement in one.statements), *map(printable, views.sources(one.table))]
+            print(*lines, sep="\n", end="\n\n")
         result = replace(result, tables=[])
     else:
         for name, statements in list(result.attrs["statements"].items())[:5]:

@@ -27,8 +27,12 @@ _LAST_HARD_NEGATIVE = 138
 
 
 def measurements(counts: Counter[str]) -> Iterator[Measurement]:
-    for name, (quantity, column) in zip(DATASET.sha256, _COLUMNS):
-        table = read_table(DATASET.path(name))
+    return read_files(DATASET, counts)
+
+
+def read_files(dataset: Dataset, counts: Counter[str]) -> Iterator[Measurement]:
+    for name, (quantity, column) in zip(dataset.sha256, _COLUMNS):
+        table = read_table(dataset.path(name))
         counts["rows read"] += len(table.row_numbers)
         cells = (table.text("SMILES"), table.numbers("Entry"), table.numbers(column))
         for row, smiles, entry, value in zip(table.row_numbers, *cells):
@@ -40,4 +44,5 @@ def measurements(counts: Counter[str]) -> Iterator[Measurement]:
                 molecule = require_molecule(molecule.smiles)
                 counts["cis rings read as trans"] += quantity is LC and bool(value)
             presumed = quantity is LC and not value and entry > _LAST_HARD_NEGATIVE
-            yield Measurement(molecule, quantity.name, value, DATASET.name, DATASET.citation, row, presumed=presumed)
+            where = (dataset.name, "WULAB-SJTU database", row)
+            yield Measurement(molecule, quantity.name, value, *where, presumed=presumed, name=f"entry {entry:.0f}")

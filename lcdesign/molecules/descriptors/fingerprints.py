@@ -30,8 +30,10 @@ def _scramble(codes: np.ndarray) -> np.ndarray:
     return codes ^ (codes >> np.uint64(29))
 
 
-def circular_counts(molecules: Sequence[Molecule], scaffolds: Sequence[set[int]], radius: int) -> dict[str, Counts]:
-    """Each atom's surroundings out to `radius` bonds: for the `whole` molecule, its `core`, and its `sides`."""
+def circular_counts(
+    molecules: Sequence[Molecule], scaffolds: Sequence[set[int]], radii: dict[str, int]
+) -> dict[str, Counts]:
+    """Each atom's surroundings out to each radius, for the `core` and the `sides`; the radius's name comes first."""
     sizes = np.array([len(molecule.labels) for molecule in molecules], dtype=int)
     offsets = np.cumsum(sizes) - sizes
     owner = np.repeat(np.arange(len(molecules)), sizes)
@@ -49,13 +51,16 @@ def circular_counts(molecules: Sequence[Molecule], scaffolds: Sequence[set[int]]
     codes = np.fromiter(map(word_code, chain.from_iterable(m.labels for m in molecules)), np.uint64)
     degrees = np.bincount(starts, minlength=len(owner))
     layers = [_scramble(codes << np.uint64(8) | (2 * degrees + in_ring).astype(np.uint64))]
-    for _ in range(radius):
+    for _ in range(max(radii.values())):
         around = layers[-1] * np.uint64(3)
         np.add.at(around, starts, _scramble(layers[-1][ends] + orders))
         layers.append(_scramble(around))
     stacked = np.stack(layers) >> np.uint64(32)
     parts = {"core": in_core, "sides": ~in_core}
     return {
-        name: Counts.tally(np.tile(owner[mask], radius + 1), stacked[:, mask].ravel(), len(molecules))
+        prefix + name: Counts.tally(
+            np.tile(owner[mask], radius + 1), stacked[: radius + 1, mask].ravel(), len(molecules)
+        )
+        for prefix, radius in radii.items()
         for name, mask in parts.items()
     }

@@ -12,6 +12,7 @@ from lcdesign.reports.molecules.structures import drawing, marked_atoms
 from lcdesign.reports.pages import data_address, write_template
 
 MAX_ROWS = 10_000
+_LONG = ("measured_name", "measured_source", "neighbours")
 
 
 def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequence[str]) -> None:
@@ -21,6 +22,7 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
         if sum(map(len, kept)) > MAX_ROWS:
             raise InputError(f"a page holds at most {MAX_ROWS:,} molecules; use `top`, or write csv")
     table = with_intervals(pd.concat(kept))
+    table = table.drop(columns=["lc"] if "verdict" in table else [], errors="ignore")
     # Where we changed the molecule, its own spelling comes with the atoms to mark.
     is_variant = {"change", "varied_atoms", "smiles"} <= set(table.columns) and any(
         table.columns.str.startswith("delta_")
@@ -33,6 +35,6 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
     # Results come first, since SMILES and the user's columns can be wide.
     start = list(table.columns).index("canonical_smiles")
     given = [name for name in table.columns[:start] if "smiles" not in str(name).lower()]
-    first = [*given[:1], *(name for name in table.columns[start + 1 :] if name != "neighbours")]
+    first = [*given[:1], *(name for name in table.columns[start + 1 :] if name not in _LONG)]
     table = table[[*first, *(name for name in table.columns if name not in first)]]
     write_template("molecules.html", path, title=title, notes=notes, table=table, pictures=pictures)

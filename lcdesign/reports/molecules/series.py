@@ -13,11 +13,12 @@ from matplotlib.ticker import MaxNLocator
 
 from lcdesign.errors import InputError
 from lcdesign.files.records import with_intervals
-from lcdesign.phases import CRYSTAL
+from lcdesign.phases import CRYSTAL, KINDS
 from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.reports import look
 from lcdesign.reports.molecules.structures import drawing, marked_atoms
 from lcdesign.reports.pages import Section, write_report
+from lcdesign.screening.phase_chances import POSSIBLE_FROM
 from lcdesign.screening.series.series import Series
 
 _MOST_IN_A_PICTURE = 12
@@ -38,6 +39,7 @@ def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]
         )
     for number, report in enumerate(reports, 1):
         table = report.table.drop(columns=["series", "varied_atoms", "canonical_smiles", "status"])
+        table = table.drop(columns=["lc"] if "verdict" in table else [], errors="ignore")
         table = with_intervals(table.assign(smiles=table.pop("smiles")))
         sections.append(
             Section(f"Series {number}: {report.template.text}", report.statements, draw_series([report]), table)
@@ -46,19 +48,24 @@ def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]
 
 
 def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Figure:
-    with look.figure(10, (5.2 + 1.2 * with_statements) * len(reports)) as figure:
+    with look.figure(10, (6.2 + 1.4 * with_statements) * len(reports)) as figure:
         for panel, report in zip(figure.subfigures(len(reports), squeeze=False).flat, reports):
             table = report.table
             names = [name for name in table if name.startswith("p_") and name[2:] in table][:1]
             numbers = [name for name in table if f"{name}_lo" in table and table[name].notna().any()]
-            grid = panel.add_gridspec(2 + with_statements, 1, height_ratios=[1.3, 3.6, 1.2][: 2 + with_statements])
+            grid = panel.add_gridspec(2 + with_statements, 1, height_ratios=[1.3, 4.6, 1.4][: 2 + with_statements])
             _structure(panel.add_subplot(grid[0]), table)
             if "m" in table:
-                for place, name in zip(grid[1].subgridspec(1, len((names + numbers)[:3]) or 1), names + numbers):
+                maps = [*(names + numbers)[:3], *(f"p_{kind}" for kind in _kinds(report)[:3])]
+                for place, name in zip(grid[1].subgridspec(1 + len(maps[3:4]), len(maps[:3]) or 1), maps):
                     _heat_map(panel.add_subplot(place), table, name)
             else:
-                left, right = (panel.add_subplot(place) for place in grid[1].subgridspec(1, 2, width_ratios=[2, 3]))
-                _chance(left, table, names)
+                kinds = _kinds(report)
+                places = grid[1].subgridspec(2, 2, width_ratios=[2, 3], height_ratios=[4, len(kinds) + 0.5])
+                _chance(panel.add_subplot(places[0, 0] if kinds else places[:, 0]), table, names)
+                if kinds:
+                    _phase_strips(panel.add_subplot(places[1, 0]), report, kinds)
+                right = panel.add_subplot(places[:, 1])
                 _temperatures(
                     right, report, [name for name in (MELTING.name, CLEARING.name) if name in numbers] or numbers[:2]
                 )
@@ -89,10 +96,36 @@ def _chance(axes: Any, table: pd.DataFrame, names: list[str]) -> None:
         axes.plot(table["n"], table[name], "o-", ms=4, label="predicted")
         if name == "p_lc" and "measured_lc" in table and table["measured_lc"].notna().any():
             axes.plot(table["n"], table["measured_lc"].astype(float), "D", color=look.INK, ms=5, label="measured")
-            axes.legend(loc="center right")
+            axes.legend(loc="lower right", ncols=2)
         axes.set(xlabel="n", ylabel=name, ylim=(-0.04, 1.04), title="Chance of a mesophase" if name == "p_lc" else "")
+        axes.set_xlim(table["n"].min() - 0.5, table["n"].max() + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_visible(bool(names))
+
+
+def _kinds(report: Series) -> list[str]:
+    """Those that some member may have."""
+    chances = {kind: report.table.get(f"p_{kind}") for kind in KINDS if "phases" in report.table}
+    return [kind for kind, own in chances.items() if max(own.max(), report.stated_kinds[kind].max()) >= POSSIBLE_FROM]
+
+
+def _phase_strips(axes: Any, report: Series, kinds: list[str]) -> None:
+    """A band for each kind, as thick as its chance. Diamonds are measurements: filled where it was found."""
+    table = report.table
+    for place, kind in enumerate(kinds):
+        half, stated = 0.45 * table[f"p_{kind}"].fillna(0), report.stated_kinds[kind]
+        colour = look.PALETTE[list(KINDS).index(kind) % len(look.PALETTE)]
+        axes.bar(table["n"], 0.9, 1, place - 0.45, color=look.PALE, alpha=0.4, lw=0)
+        axes.bar(table["n"], 2 * half, 1, place - half, color=colour, alpha=0.75, lw=0)
+        for value, fill in ((1, look.INK), (0, "white")):
+            n = table["n"][stated == value]
+            axes.plot(n, [place] * len(n), "D", ms=4, mfc=fill, mec=look.INK)
+    axes.set_yticks(range(len(kinds)), [KINDS[kind].words.replace(" ", "\n") for kind in kinds])
+    axes.set(xlabel="n", ylim=(len(kinds) - 0.5, -0.5), xlim=(table["n"].min() - 0.5, table["n"].max() + 0.5))
+    key = " (◆ found, ◇ absent)" if report.stated_kinds[kinds].notna().any(axis=None) else ""
+    axes.set_title(f"Chance of each phase{key}", fontsize=9)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(False)
 
 
 def _temperatures(axes: Any, report: Series, names: list[str]) -> None:

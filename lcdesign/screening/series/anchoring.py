@@ -11,13 +11,17 @@ from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading, Table
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.kernels import CautiousProcess
+from lcdesign.learn.predictors import sigmoid
 from lcdesign.measurements.lab_sheet import LabSheet, Observed, molar_mass, read_sheet
 from lcdesign.molecules.standard import Molecule, require_molecule
 from lcdesign.molecules.templates import MAX_N, Template
-from lcdesign.quantities import CHAIN_LENGTH, OF_COMPOUNDS, quantity_of, split_header
+from lcdesign.phases import KINDS
+from lcdesign.quantities import CHAIN_LENGTH, OF_COMPOUNDS, PHASES, quantity_of, split_header
 from lcdesign.screening.model import MoleculeModel
+from lcdesign.screening.targets import closeness
 
 _SHARED_ERROR = 0.85  # between homologues, for models that do not say
+_SHARED_ODDS = 3.0  # how far the log-odds of a phase may be out along a whole series
 _LEAST_HALF_WIDTH_C = 0.5
 
 
@@ -48,6 +52,8 @@ def _without_predictions(table: Table) -> Table:
     """In our own output, only the measured_ columns are measurements."""
     if "p_lc" not in table.columns:
         return table
+    for name in {PHASES.name, "measured_phases"}.intersection(table.columns) if "verdict" in table.columns else ():
+        table = table.with_column(name, [""] * len(table))  # our words, and no sequences
     open_names = [name for name, quantity in OF_COMPOUNDS.items() if table.chosen(quantity) is None]
     columns = {name: f"measured_{name}" if f"measured_{name}" in table.columns else "none" for name in open_names}
     return replace(table, use={**table.use, **columns})
@@ -92,6 +98,20 @@ def with_relatives(model: MoleculeModel, features: Features, lc: np.ndarray) -> 
     references, classes = target.relatives.references.joined(features.take(known)), target.relatives.classes
     relatives = replace(target.relatives, references=references, classes=np.r_[classes, lc[known]])
     return replace(model, classes=model.classes | {"lc": replace(target, relatives=relatives)})
+
+
+def anchored_phases(chances: dict[str, np.ndarray], features: Features, kinds: np.ndarray) -> dict[str, np.ndarray]:
+    """The kinds of phase that the user saw are certain, and sway the homologues nearest to them."""
+    if np.isnan(kinds).all() or not chances:
+        return chances
+    from lcdesign.learn.gaussian_process import logistic_weights
+
+    kernel, found = _SHARED_ODDS**2 * closeness(features, features, 1).astype(float), {}
+    for kind, seen in zip(KINDS, kinds.T):
+        known, odds = np.flatnonzero(~np.isnan(seen + chances[kind])), np.log(chances[kind] / (1 - chances[kind]))
+        pull = logistic_weights(kernel[np.ix_(known, known)], odds[known], seen[known], np.ones(len(known)))
+        found[kind] = np.where(np.isnan(seen), sigmoid(odds + kernel[:, known] @ pull), seen)
+    return found
 
 
 def error_covariance(predictor: Predictor, features: Features, half_width: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from lcdesign.molecules import sterols
 from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise
 from lcdesign.molecules.templates import WORKING, Template, parse_range
-from lcdesign.phases import PhaseSequence
+from lcdesign.phases import KINDS, NamedPhases, PhaseSequence
 from lcdesign.quantities import CLEARING, LC, MELTING
 from lcdesign.results import Estimate, Result, verb
 from lcdesign.screening.model import MoleculeModel
@@ -37,6 +37,7 @@ class Series:
     table: pd.DataFrame
     statements: list[str]
     sequences: dict[int, PhaseSequence] = field(default_factory=dict)  # the user's, by row
+    stated_kinds: pd.DataFrame = field(default_factory=pd.DataFrame)  # of phase: 1, 0, or NaN where not measured
 
 
 @verb
@@ -174,16 +175,21 @@ def _one_series(
             centre, covariance = anchoring.anchored(estimate.value, covariance, known)
             estimates[name] = Estimate.around(centre, np.sqrt(np.diag(covariance)), estimate.objections)
         covariances[name] = covariance[np.ix_(shown, shown)]
-    results = pd.DataFrame(model.columns(replace(prediction, estimates=estimates)))
-    reasons = results.pop("reason")
-    if database := measurements():
-        values = values.fillna(database.of(everyone)[1])
-    if database or own:
-        results = results.join(measured_columns(values))
+    stated = {m.identity: sequence for m, sequence in zip(made, own.sheet.sequences if own else ()) if m and sequence}
+    named = [NamedPhases.of_sequence(stated[key]) if key in stated else NamedPhases() for key in by_identity]
+    kinds, found = np.array([one.kinds() for one in named]), measurements().of(everyone)
+    phases = anchoring.anchored_phases(prediction.phases, described.features, kinds)
+    prediction = replace(prediction, estimates=estimates, phases=phases).overruled(
+        values[LC.name].to_numpy(), kinds, first=True
+    )
+    prediction = prediction.overruled(found.values[LC.name].to_numpy(), found.kinds)
+    results = pd.DataFrame(model.columns(prediction))
+    reasons, texts = results.pop("reason"), pd.DataFrame(found.texts)
+    texts.loc[values.notna().any(axis=1), ["measured_name", "measured_source"]] = ["", "your own"]
+    texts["measured_phases"] = [str(one) or theirs for one, theirs in zip(named, texts["measured_phases"])]
+    results = results.join(measured_columns(values.fillna(found.values))).join(texts)
     results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)
     table = table.assign(canonical_smiles=[molecule.smiles for molecule in members]).join(results)
-    stated = {
-        molecule.identity: sequence for molecule, sequence in zip(made, own.sheet.sequences if own else ()) if molecule
-    }
+    stated_kinds = pd.DataFrame(np.asarray(prediction.stated_phases)[shown], columns=list(KINDS))
     sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.identity))}
-    return Series(template, table, trends.statements(table, covariances), sequences)
+    return Series(template, table, trends.statements(table, covariances, stated_kinds), sequences, stated_kinds)

@@ -3,9 +3,19 @@
 import numpy as np
 import pandas as pd
 
+from lcdesign.phases import KINDS
 from lcdesign.quantities import CLEARING, MELTING
+from lcdesign.screening.phase_chances import EXPECTED_FROM
+from lcdesign.screening.verdicts import LIKELY, MEASURED, UNLIKELY, UNSURE
 
 _CLEAR_CHANGE_OF_P = 0.25
+_VERDICT_WORDS = {
+    MEASURED[1]: "measured for",
+    MEASURED[0]: "measured to be absent for",
+    LIKELY: "likely for",
+    UNSURE: "unsure for",
+    UNLIKELY: "unlikely for",
+}
 
 
 def _stands_out(contrast: np.ndarray, values: np.ndarray, covariance: np.ndarray) -> bool:
@@ -17,7 +27,9 @@ def _listed(numbers: np.ndarray) -> str:
     return "n = " + ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[str]:
+def statements(
+    table: pd.DataFrame, covariances: dict[str, np.ndarray], stated_kinds: pd.DataFrame | None = None
+) -> list[str]:
     """`covariances` are in units of the 90% half-width."""
     found = []
     if not table["in_domain"].all():
@@ -30,7 +42,7 @@ def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[
     if "m" in table or len(table) < 2:
         return found + _make_first(table, covariances)
     if "p_lc" in table:
-        found.append(_extent(table["n"].to_numpy(), table["p_lc"].to_numpy(), table["lc"].to_numpy(dtype=bool)))
+        found += _verdicts(table) + _phases(table, stated_kinds)
     for name in covariances:
         found += _course(name, table["n"].to_numpy(), table[name].to_numpy(), covariances[name])
     if MELTING.name in covariances and CLEARING.name in covariances:
@@ -38,27 +50,39 @@ def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[
     return found + _make_first(table, covariances)
 
 
-def _extent(n: np.ndarray, chance: np.ndarray, called: np.ndarray) -> str:
-    span = f"p_lc {chance.min():.2f} to {chance.max():.2f}"
-    if called.all() or not called.any():
-        return f"{'Every' if called.all() else 'No'} member is expected to be a liquid crystal ({span})."
-    if np.ptp(chance) < _CLEAR_CHANGE_OF_P:
-        return f"The series is borderline ({span}); the model cannot say where a mesophase starts or ends."
-    first, last = np.flatnonzero(called)[[0, -1]]
-    starts = (
-        f"starts near n = {n[first]}"
-        if chance.max() - chance[: first + 1].min() >= _CLEAR_CHANGE_OF_P and first
-        else ""
-    )
-    ends = (
-        f"ends near n = {n[last]}"
-        if chance.max() - chance[last:].min() >= _CLEAR_CHANGE_OF_P and last < len(n) - 1
-        else ""
-    )
-    edges = " and ".join(filter(None, (starts, ends)))
-    return (
-        f"The mesophase {edges} ({span})." if edges else f"A mesophase is expected for {_listed(n[called])} ({span})."
-    )
+def _verdicts(table: pd.DataFrame) -> list[str]:
+    n, verdicts, chance = table["n"].to_numpy(), table["verdict"], table["p_lc"].to_numpy()
+    parts = [
+        f"{words} {'every member' if (verdicts == verdict).all() else _listed(n[verdicts == verdict])}"
+        for verdict, words in _VERDICT_WORDS.items()
+        if (verdicts == verdict).any()
+    ]
+    found = [f"A mesophase is {'; '.join(parts)} (p_lc {chance.min():.2f} to {chance.max():.2f})."]
+    called = np.where(verdicts.isin(MEASURED), verdicts == MEASURED[1], table["lc"].to_numpy(dtype=bool))
+    chance = np.where(verdicts.isin(MEASURED), called, chance)
+    if called.any():
+        (first, last), top = np.flatnonzero(called)[[0, -1]], table["p_lc"].max()
+        edges = [
+            f"{verb} near n = {n[edge]}"
+            for verb, edge, beyond in (("starts", first, chance[:first]), ("ends", last, chance[last + 1 :]))
+            if len(beyond) and top - beyond.min() >= _CLEAR_CHANGE_OF_P
+        ]
+        found += [f"The mesophase {' and '.join(edges)}."] if edges else []
+    return found
+
+
+def _phases(table: pd.DataFrame, stated: pd.DataFrame | None) -> list[str]:
+    """Among the members that may be mesogens."""
+    possible = ~table["verdict"].isin((UNLIKELY, MEASURED[0])).to_numpy()
+    parts, n = [], table["n"].to_numpy()
+    stated = pd.DataFrame(np.nan, table.index, list(KINDS)) if stated is None else stated
+    for kind, (words, *_) in KINDS.items():
+        if (
+            f"p_{kind}" in table
+            and (has := possible & (stated[kind].fillna(table[f"p_{kind}"]) >= EXPECTED_FROM)).any()
+        ):
+            parts.append(f"{words} {'throughout' if has.all() else 'for ' + _listed(n[has])}")
+    return [f"Expected phases: {'; '.join(parts)}."] if parts else []
 
 
 def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray) -> list[str]:
@@ -98,7 +122,7 @@ def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:
 
 def _make_first(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[str]:
     """The likeliest enantiotropic member, then the one whose clearing point would tell most about the rest."""
-    unmade = table.filter(like="measured_").isna().all(axis=1).to_numpy()
+    unmade = table.filter(like="measured_").select_dtypes(exclude="str").isna().all(axis=1).to_numpy()
     if "p_lc" not in table or not unmade.any() or not table["lc"].any():
         return []
 

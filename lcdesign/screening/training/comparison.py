@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,20 @@ from lcdesign.files.downloads import writable_cache
 from lcdesign.files.inputs import listed, settled
 from lcdesign.files.tables import Reading
 from lcdesign.learn.predictors import Projected
-from lcdesign.learn.validation import Split, class_scores, group_codes, grouped_splits
-from lcdesign.measurements.public import database_rows
+from lcdesign.learn.validation import Split, class_scores, grouped_splits
+from lcdesign.measurements.public import five_ring_rows
 from lcdesign.molecules.descriptors.calculation import catalogue, resolve
-from lcdesign.molecules.homologues import series_key
-from lcdesign.molecules.standard import Molecule, is_smiles
+from lcdesign.molecules.standard import is_smiles
 from lcdesign.parallel import LOCAL, Workers, map_chunks
+from lcdesign.quantities import quantity_of
 from lcdesign.results import Result, verb
 from lcdesign.screening.descriptor_table import describe_all
 from lcdesign.screening.featuriser import Featuriser
-from lcdesign.screening.training import labels, paper_methods
-from lcdesign.screening.training.fitting import Recipe, Rows, fit_class_target
-from lcdesign.screening.training.train import too_little
+from lcdesign.screening.training import default_method, labels, paper_methods
+from lcdesign.screening.training.assembly import too_little
+from lcdesign.screening.training.fitting import Recipe, fit_class_target
+from lcdesign.screening.training.labelled import Labelled
+from lcdesign.screening.training.rows import Rows
 
 # The paper's eight descriptor sets: its name for each, the pool, and the selection.
 SETS = {
@@ -109,16 +110,14 @@ def compare(
     """
     wanted = [choose(name.replace("2d3d", "2&3D"), MODELS, "model") for name in listed(models)] or list(MODELS)
     reading, plan = Reading.taken_from(validation), Validation(**validation)
-    molecules, truth, series = _classified(
-        database_rows(five_ring_only=True) if data is None else data, target, column, reading
-    )
-    notes = reading.notes()
+    labelled = _classified(five_ring_rows() if data is None else data, target, column, reading)
+    ((name, truth),), molecules, notes = labelled.classes.items(), labelled.molecules, reading.notes()
     by_set = {s: tuple(m for m in wanted if s in (m, m.rpartition("-")[0])) for s in (*SETS, DEFAULT)}
     by_set = {descriptor_set: members for descriptor_set, members in by_set.items() if members}
-    featurisers = {DEFAULT: Featuriser()} if DEFAULT in by_set else {}
+    featurisers = {DEFAULT: default_method.featuriser()} if DEFAULT in by_set else {}
     if pools := sorted({SETS[descriptor_set][0] for descriptor_set in by_set if descriptor_set in SETS}):
         featurisers["paper"] = Featuriser(resolve(pools[-1]))
-    splits = plan.splits(truth, series)
+    splits = plan.splits(truth, labelled.series)
     calls = [
         _calls(protocol, index, DUMMY, test, np.full(len(test), truth[train].mean() >= 0.5))
         for protocol in splits
@@ -130,8 +129,8 @@ def compare(
     fitted: dict[str, Any] = {}
     for kind, featuriser in featurisers.items():
         described = describe_all(featuriser, molecules, np.zeros((len(truth), 0)), replace(workers, checkpoint=None))
-        features = described.features if kind == DEFAULT else replace(described.features, counts={})
-        rows = Rows(features, truth, series, described.shapes)
+        rows = Rows.of(labelled, described, featuriser).having(truth)
+        rows = rows if kind == DEFAULT else replace(rows, features=replace(rows.features, counts={}))
         tasks = [
             Task(protocol, index, descriptor_set, members, *split, plan.seed + index)
             for protocol in splits
@@ -140,7 +139,7 @@ def compare(
             if (descriptor_set == DEFAULT) == (kind == DEFAULT)
         ]
         results = workers.progress(
-            map_chunks(partial(_run_task, rows), tasks, resuming), "fits", len(tasks), lambda _: 1
+            map_chunks(partial(_run_task, rows, name), tasks, resuming), "fits", len(tasks), lambda _: 1
         )
         for task, (called, parts) in zip(tasks, list(results)):
             fitted |= parts
@@ -155,36 +154,33 @@ def compare(
     )
 
 
-def _classified(
-    data: Any, target: str, column: str | None, reading: Reading
-) -> tuple[list[Molecule], np.ndarray, np.ndarray]:
-    """The molecules that have a measured class, those classes, and their series."""
+def _classified(data: Any, target: str, column: str | None, reading: Reading) -> Labelled:
+    """The molecules that have a measured class, with that class alone."""
     labelled = labels.read_labelled(
         settled(data, is_smiles), [target] if isinstance(target, str) else target, [], column, reading
     )
     if not labelled.classes:
         raise InputError(f"{target} holds numbers; the comparison is of classifiers")
     name, truth = next(iter(labelled.classes.items()))
-    molecules, truth = list(compress(labelled.molecules, truth >= 0)), truth[truth >= 0]
-    if len(truth) > MAX_ROWS:
+    labelled = replace(labelled, classes={name: truth}, numbers={}, phases=None).take(np.flatnonzero(truth >= 0))
+    if len(labelled.molecules) > MAX_ROWS:
         raise InputError(f"{name} has over {MAX_ROWS:,} rows, the limit here")
-    series = group_codes([series_key(molecule) for molecule in molecules])
-    if fault := too_little(truth, series, is_class=True):
+    if fault := too_little(labelled.classes[name], labelled.series, is_class=True):
         raise InputError(f"{name} {fault}")
-    return molecules, truth, series
+    return labelled
 
 
 def _calls(protocol: str, split: int, model: str, rows: np.ndarray, called: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"protocol": protocol, "split": split, "model": model, "row": rows, "called": called})
 
 
-def _run_task(rows: Rows, task: Task) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+def _run_task(rows: Rows, name: str, task: Task) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Each model's calls on the test rows; and for the fit on all rows, what was fitted."""
-    train, unseen = rows.take(task.train), rows.features.take(task.test)
+    train, unseen = rows.split(task.train, task.test)
     if len(set(train.y)) == 1:
         return {model: np.full(len(task.test), train.y[0] == 1) for model in task.models}, {}
     if task.descriptor_set == DEFAULT:
-        target = fit_class_target(train, Recipe(DEFAULT, "none", task.seed), Workers(jobs=1))[0]
+        target = fit_class_target(train, Recipe(DEFAULT, "none", task.seed, quantity_of(name)), Workers(jobs=1)).target
         return {DEFAULT: target.chance_among_look_alikes(unseen) >= target.threshold}, {}
     pool, how = SETS[task.descriptor_set]
     in_pool = [pool != "2d" or not catalogue()[name].is_3d for name in rows.features.names]

@@ -1,76 +1,93 @@
-"""The shipped method: Gaussian processes and trees on the mesogen descriptors and fingerprints."""
+"""The shipped method: fitted rules of thumb, and on top of them Gaussian processes and trees."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingClassifier, GradientBoostingRegressor
 
-from lcdesign.learn.estimators import PNN, ConstantFilter
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.gaussian_process import fit_gaussian_process, term
 from lcdesign.learn.kernels import CautiousProcess, Term
-from lcdesign.learn.predictors import Projected, Projection, Specialist, Sum, Trees
+from lcdesign.learn.predictors import Projected, Projection, Sum, Trees, WithOdds
 from lcdesign.learn.validation import balanced, group_weights
-from lcdesign.screening.featuriser import WHOLE
+from lcdesign.molecules.descriptors.parts import PARTS, PREFIX
+from lcdesign.phases import KINDS
+from lcdesign.quantities import CLEARING, LC, MELTING, Quantity
+from lcdesign.screening import stabilities
+from lcdesign.screening.featuriser import Featuriser
+from lcdesign.screening.training.rows import Rows
+from lcdesign.screening.training.rule_fitting import textbook_rules
 
-_LEAST_FOR_SPECIALIST = 10
+_CORE, _WHOLE = "wide core", "wide core+wide sides"
 _HEAD_START = 1.5  # log-odds: a new kind of mesogen is no drug, though it is like neither set
 _BOOSTING: dict[str, Any] = {"max_depth": 4, "subsample": 0.6, "max_features": 0.25, "min_samples_leaf": 4}
 
 
-def _kernel_terms(features: Features) -> list[Term]:
-    everything = np.arange(len(features.names))
-    chains = features.columns(lambda name: name.startswith("chain"))
+_RULES_OF: dict[Quantity | None, tuple[str, ...]] = {
+    CLEARING: (stabilities.CLEARING, stabilities.TEXTBOOK),
+    MELTING: (stabilities.MELTING,),
+}
+# Of a mesogen's score. Trees do better within a laboratory's families, and the rules beyond them. The rules know little
+# of what a group does to a bent core.
+_RULES_SHARE, _RULES_SHARE_IF_BENT = 0.6, 0.15
+
+
+def featuriser(descriptors: Sequence[str] = (), own_columns: Sequence[str] = ()) -> Featuriser:
+    names = list(dict.fromkeys([*Featuriser().descriptors, *PARTS, *descriptors]))
+    return Featuriser(names, list(own_columns), stabilities=textbook_rules(), wide_radius=3)
+
+
+def _kernel_terms(features: Features, quantity: Quantity | None) -> list[Term]:
+    rules = ("order", *_RULES_OF.get(quantity, ()))
+    odds = {stabilities.RULE + kind for kind in KINDS}
+    chains = features.columns(lambda name: name.removeprefix(PREFIX).startswith(("chain", "tail")))
     return [
-        term(1.0, columns=features.columns(lambda name: name == "order"), linear=True),  # the rules of thumb
+        term(1.0, columns=features.columns(rules.__contains__), linear=True),
         term(0.1),
-        term(0.3, columns=everything, linear=True),  # group contributions
-        term(0.5, columns=everything),
-        term(0.1, (WHOLE,)),
+        term(0.3, columns=features.columns(lambda name: name not in odds), linear=True),  # group contributions
+        term(0.5, columns=features.columns(lambda name: name not in odds and name not in PARTS)),
+        term(0.1, (_WHOLE,)),
         term(0.1, ("parts",)),
-        term(0.05, ("core", "core")),
-        term(0.05, ("core",), chains),  # similar cores share the curve along a series
+        term(0.05, (_CORE, _CORE)),
+        term(0.05, (_CORE,), chains),  # similar cores share the curve along a series
+        term(
+            0.1, (_WHOLE,), features.columns("part_is_disc".__eq__), linear=True
+        ),  # discs differ more among themselves
     ]
 
 
 def _forest(rows: np.ndarray, values: np.ndarray, weights: np.ndarray, seed: int) -> Trees:
-    forest = ExtraTreesRegressor(100, max_depth=16, max_features=0.25, min_samples_leaf=2, random_state=seed)
+    forest = ExtraTreesRegressor(80, max_depth=16, max_features=0.25, min_samples_leaf=2, random_state=seed)
     return Trees.from_forest(forest.fit(rows, values, weights))
 
 
-def fit_number(features: Features, values: np.ndarray, series: np.ndarray, seed: int) -> CautiousProcess:
-    scaling, weights = Projection.standardising(features.dense), group_weights(series)
+def fit_number(known: Rows, quantity: Quantity | None, seed: int) -> CautiousProcess:
+    features, values = known.features, known.y
+    scaling, weights = Projection.standardising(features.dense), group_weights(known.series)
     rows = scaling.apply(features.dense)
     boosted = GradientBoostingRegressor(
         loss="huber", n_estimators=200, learning_rate=0.06, random_state=seed, **_BOOSTING
     )
     trees = [Trees.from_boosting(boosted.fit(rows, values, weights), rows), _forest(rows, values, weights, seed)]
-    process = fit_gaussian_process(features, values, _kernel_terms(features), noise=0.02).with_deviations()
-    return CautiousProcess(process, Projected(scaling, Sum(trees, [0.6, 0.4])), most_deferred=0.7, half_at=0.6)
+    process = fit_gaussian_process(features, values, _kernel_terms(features, quantity), 0.02, weights).with_deviations()
+    return CautiousProcess(process, Projected(scaling, Sum(trees, [0.6, 0.4])), most_deferred=0.7, half_at=0.5)
 
 
-def fit_class(features: Features, truth: np.ndarray, series: np.ndarray, seed: int) -> Predictor:
+def fit_class(known: Rows, quantity: Quantity | None, seed: int) -> Predictor:
     """A score near 0 or 1, with the classes weighted equally."""
-    scaling, weights = Projection.standardising(features.dense), balanced(truth, group_weights(series))
+    features, truth = known.features, known.y
+    weights = balanced(truth, known.weights() * np.where(known.is_measured, 1, 0.5))
+    scaling = Projection.standardising(features.dense)
     rows = scaling.apply(features.dense)
     boosted = GradientBoostingRegressor(n_estimators=150, learning_rate=0.04, random_state=seed, **_BOOSTING)
     trees = [Trees.from_boosting(boosted.fit(rows, truth, weights), rows), _forest(rows, truth, weights, seed)]
-    process = fit_gaussian_process(features, truth, _kernel_terms(features), noise=0.3, weights=weights, iterations=0)
-    general = Sum([Projected(scaling, Sum(trees, [0.25, 0.5])), process], [1.0, 0.25])
-    # Among bent-cores a few descriptors decide, and the bent-core paper's network finds them better than trees do.
-    column = features.names.index("shape_bent-core")
-    bent = features.dense[:, column] > 0
-    if min((truth[bent] == label).sum() for label in (0, 1)) < _LEAST_FOR_SPECIALIST:
-        return general
-    scaling = Projection.standardising(features.dense[bent], ConstantFilter().fit(features.dense[bent]).columns_)
-    networks = [
-        PNN(population=40, random_state=seed + run)
-        .fit(scaling.apply(features.dense[bent]), truth[bent], series[bent])
-        .predictor_
-        for run in range(2)
-    ]
-    return Specialist(general, column, Projected(scaling, Sum(networks, [0.5, 0.5])), share=0.35)
+    learnt = Projected(scaling, Sum(trees, [1 / 3, 2 / 3]))
+    if quantity is not LC:
+        return learnt
+    odds, bent = (features.names.index(name) for name in (stabilities.LC, "part_is_bent_core"))
+    return WithOdds(learnt, odds, -2.5, 2.5, _RULES_SHARE, bent, _RULES_SHARE_IF_BENT)
 
 
 def fit_resemblance(features: Features, is_look_alike: np.ndarray, series: np.ndarray, seed: int) -> Projected:
@@ -78,6 +95,6 @@ def fit_resemblance(features: Features, is_look_alike: np.ndarray, series: np.nd
     scaling, weights = Projection.standardising(features.dense), balanced(is_look_alike, group_weights(series))
     rows = scaling.apply(features.dense)
     options = _BOOSTING | {"max_features": 0.15, "min_samples_leaf": 10}
-    boosted = GradientBoostingClassifier(n_estimators=150, learning_rate=0.08, random_state=seed, **options)
+    boosted = GradientBoostingClassifier(n_estimators=150, learning_rate=0.12, random_state=seed, **options)
     trees = Trees.from_boosting(boosted.fit(rows, is_look_alike, weights), rows)
     return Projected(scaling, replace(trees, offset=trees.offset + _HEAD_START))

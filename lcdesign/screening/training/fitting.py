@@ -1,31 +1,38 @@
 """Fit one target, calibrate it on held-out series, and score it beside a dummy."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from lcdesign.learn.features import Features, Predictor, thinned
-from lcdesign.learn.intervals import Conformal, Logistic
+from lcdesign.learn.features import Predictor, thinned
+from lcdesign.learn.intervals import LEVEL, Conformal, Logistic
 from lcdesign.learn.kernels import Pairs
 from lcdesign.learn.predictors import Linear, Projected, Projection, sigmoid
 from lcdesign.learn.validation import (
     balanced,
     class_scores,
     clearly_lower,
+    group_weights,
     grouped_splits,
     out_of_fold,
 )
 from lcdesign.measurements.merging import PRESUMED
-from lcdesign.molecules.anatomy import SHAPES
+from lcdesign.molecules.families import FAMILIES
 from lcdesign.parallel import Workers
-from lcdesign.quantities import CLEARING, MELTING
+from lcdesign.quantities import CLEARING, MELTING, Quantity
 from lcdesign.results import Estimate
 from lcdesign.screening.domain import MAX_COMPARED
-from lcdesign.screening.featuriser import WHOLE
+from lcdesign.screening.featuriser import CLOSE, WHOLE
 from lcdesign.screening.targets import ClassTarget, ErrorScale, Monotropy, NumberTarget, Relatives
 from lcdesign.screening.training import default_method, paper_methods
+from lcdesign.screening.training.rows import OTHER_POWER, Rows
+
+# A little under the 5% that is promised, since the next paper is stranger than the held-out ones.
+_MESOGENS_REJECTED = 0.035
+_HIGHEST_REJECTED = 0.4
 
 
 @dataclass(frozen=True)
@@ -33,26 +40,20 @@ class Recipe:
     method: str
     select: str
     seed: int
+    quantity: Quantity | None = None  # what the target is, if we know
 
-    def fit(self, features: Features, y: np.ndarray, series: np.ndarray, is_class: bool) -> Predictor:
+    def fit(self, rows: Rows, is_class: bool) -> Predictor:
         if self.method == "default":
-            fit = default_method.fit_class if is_class else default_method.fit_number
-            return fit(features, y, series, self.seed)
-        projection = paper_methods.select(features.dense, y, series, self.select, is_class, self.seed).projection
-        return paper_methods.fit_on(projection, features.dense, y, series, self.method, is_class, self.seed)
+            return (default_method.fit_class if is_class else default_method.fit_number)(rows, self.quantity, self.seed)
+        dense, y, series = rows.features.dense, rows.y, rows.series
+        projection = paper_methods.select(dense, y, series, self.select, is_class, self.seed).projection
+        return paper_methods.fit_on(projection, dense, y, series, self.method, is_class, self.seed)
 
 
-@dataclass(frozen=True)
-class Rows:
-    """The rows that have a value for one target."""
-
-    features: Features
-    y: np.ndarray
-    series: np.ndarray
-    shapes: np.ndarray
-
-    def take(self, index: np.ndarray) -> "Rows":
-        return Rows(self.features.take(index), self.y[index], self.series[index], self.shapes[index])
+class FittedClass(NamedTuple):
+    target: ClassTarget
+    figures: dict[str, Any]
+    unlikely_below: float
 
 
 def _uncalibrated(rows: Rows, recipe: Recipe) -> ClassTarget:
@@ -61,51 +62,70 @@ def _uncalibrated(rows: Rows, recipe: Recipe) -> ClassTarget:
         Projection.standardising(rows.features.dense), Linear(np.zeros(rows.features.dense.shape[1]), rows.y[0])
     )
     compared = rows.take(thinned(len(rows.y), MAX_COMPARED))
-    relatives = Relatives(compared.features.fingerprints(), compared.y)
-    predictor = recipe.fit(rows.features, rows.y, rows.series, True) if is_mixed else constant
-    return ClassTarget(predictor, relatives if recipe.method == "default" else None)
+    is_default = recipe.method == "default"
+    relatives = Relatives(compared.features.fingerprints(*CLOSE), compared.y) if is_default else None
+    return ClassTarget(recipe.fit(rows, True) if is_mixed else constant, relatives)
 
 
 def _class_fold(rows: Rows, recipe: Recipe, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    return _uncalibrated(rows.take(train), recipe).evidence(rows.features.take(test))
+    part, unseen = rows.split(train, test)
+    return _uncalibrated(part, recipe).evidence(unseen)
 
 
-def _calibrated(new_series: np.ndarray, new_members: np.ndarray, truth: np.ndarray) -> tuple[Logistic, float]:
+def _calibrated(new_series: np.ndarray, new_members: np.ndarray, rows: Rows) -> tuple[Logistic, float]:
     """Probabilities for an even mix of the classes, and the threshold with the best (smoothed) G-mean."""
-    evidence, truth = np.r_[new_series, new_members], np.r_[truth, truth]
-    calibration = Logistic.calibrate(evidence, truth, balanced(truth) / 2)
+    evidence, truth = np.r_[new_series, new_members], np.r_[rows.y, rows.y]
+    weights = balanced(truth, np.tile(rows.weights(OTHER_POWER), 2))
+    calibration = Logistic.calibrate(evidence, truth, weights / 2)
     thresholds = np.arange(30, 71) / 100
     called = sigmoid((calibration.chance(evidence)[:, None] - thresholds) / 0.1)
     g_means = called[truth == 1].mean(axis=0) * (1 - called[truth == 0]).mean(axis=0)
     return calibration, float(thresholds[g_means.argmax()])
 
 
-def fit_class_target(everything: Rows, recipe: Recipe, workers: Workers) -> tuple[ClassTarget, dict[str, Any]]:
-    measured = everything.y != PRESUMED
-    rows = everything.take(np.flatnonzero(measured))
-    on_unseen, splits = partial(_class_fold, rows, recipe), grouped_splits(rows.series, 5, recipe.seed, rows.y)
-    target, new_series = _uncalibrated(rows, recipe), out_of_fold(on_unseen, splits, workers)
+def _safe_to_drop_below(chances: np.ndarray, mesogens: Rows) -> float:
+    """From held-out mesogens, each series counted once. Under 20 series cannot vouch for 5%."""
+    count = len(set(mesogens.series))
+    if count < 20:
+        return 0.0
+    weights = 1 / np.bincount(mesogens.series)[mesogens.series]
+    limit = np.quantile(chances, max(_MESOGENS_REJECTED - 0.5 / count, 0), weights=weights, method="inverted_cdf")
+    return min(math.floor(1000 * limit) / 1000, _HIGHEST_REJECTED)
+
+
+def fit_class_target(labelled: Rows, recipe: Recipe, workers: Workers) -> FittedClass:
+    taught = labelled.take(np.flatnonzero(labelled.y != PRESUMED))
+    scored, on_unseen = np.flatnonzero(taught.is_measured), partial(_class_fold, taught, recipe)
+    strata, rows = np.c_[taught.y, taught.is_measured], taught.take(scored)
+    splits = grouped_splits(taught.groups, 5, recipe.seed, strata)
+    target, new_series = _uncalibrated(taught, recipe), out_of_fold(on_unseen, splits, workers)[scored]
     if recipe.method == "default":
         # Users ask about new series and about new members of known ones, so calibrate on both.
-        new_members = out_of_fold(on_unseen, grouped_splits(np.arange(len(rows.y)), 5, recipe.seed, rows.y), workers)
-        calibration, threshold = _calibrated(new_series, new_members, rows.y)
-        target = replace(target, calibration=calibration, threshold=threshold)
+        members = grouped_splits(np.arange(len(taught.y)), 5, recipe.seed, strata)
+        new_members = out_of_fold(on_unseen, members, workers)[scored]
+        calibration, threshold = _calibrated(new_series, new_members, rows)
+        target, chances = replace(target, calibration=calibration, threshold=threshold), calibration.chance(new_series)
         called = np.zeros(len(rows.y), dtype=bool)
-        for train, test in splits:  # the report's calibration and threshold never see the rows that they call
+        for _, unseen in splits:  # the report's calibration and threshold never see the rows that they call
+            train = np.flatnonzero(~(test := np.isin(scored, unseen)))
             called[test] = rows.y[train[0]]
             if len(set(rows.y[train])) > 1:
-                calibration, threshold = _calibrated(new_series[train], new_members[train], rows.y[train])
+                calibration, threshold = _calibrated(new_series[train], new_members[train], rows.take(train))
                 called[test] = calibration.chance(new_series[test]) >= threshold
-        if not measured.all():
-            resemblance = default_method.fit_resemblance(everything.features, measured, everything.series, recipe.seed)
-            target = replace(target, resemblance=resemblance)
     else:
-        called = new_series >= target.threshold
+        called, chances = new_series >= target.threshold, new_series
+    mesogens = np.flatnonzero(rows.y == 1)
+    return FittedClass(
+        target, _class_figures(rows, called), _safe_to_drop_below(chances[mesogens], rows.take(mesogens))
+    )
+
+
+def _class_figures(rows: Rows, called: np.ndarray) -> dict[str, Any]:
     found = class_scores(rows.y, called)
     # A dummy's sensitivity and specificity sum to 1, whatever it answers.
     rates = np.array([found["recall"], found["tn"] / (found["tn"] + found["fp"])])
     counts = np.array([len(set(rows.series[rows.y == c])) for c in (1, 0)])
-    return target, {
+    return {
         **_counts(rows),
         "measure": "G-mean",
         "model": round(found["g_mean"], 3),
@@ -117,27 +137,33 @@ def fit_class_target(everything: Rows, recipe: Recipe, workers: Workers) -> tupl
 
 
 def _number_fold(rows: Rows, recipe: Recipe, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    part, unseen = rows.take(train), rows.features.take(test)
+    part, unseen = rows.split(train, test)
     similarity = Pairs(unseen, part.features.take(thinned(len(train), MAX_COMPARED))).min_max(WHOLE).max(axis=1)
-    value, scale = ErrorScale().with_value(recipe.fit(part.features, part.y, part.series, False), unseen, similarity)
+    value, scale = ErrorScale().with_value(recipe.fit(part, False), unseen, similarity)
     return np.c_[value, scale, np.full(len(test), np.median(part.y))]
+
+
+def _family_factors(scores: np.ndarray, families: np.ndarray, series: np.ndarray) -> np.ndarray:
+    """Each family's own 90th percentile, or a higher one where it has few series, drawn towards the common one."""
+    weights, factors = group_weights(series), np.ones(len(FAMILIES))
+    common = max(np.quantile(scores, LEVEL, weights=weights, method="inverted_cdf"), 1e-12)
+    for family in np.unique(families):
+        own = families == family
+        count = len(set(series[own]))
+        limit = np.quantile(scores[own], min(LEVEL + 1.5 / count, 0.97), weights=weights[own], method="inverted_cdf")
+        factors[family] = max(limit / common, 0.1) ** (count / (count + 6))
+    return factors
 
 
 def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[NumberTarget, dict[str, Any], np.ndarray]:
     """Also returns each row's held-out prediction and its half-width."""
-    shapes = np.array([SHAPES.index(shape) for shape in rows.shapes])
-    splits = grouped_splits(rows.series, 5, recipe.seed, shapes)
+    families = np.array([FAMILIES.index(family) for family in rows.families])
+    splits = grouped_splits(rows.groups, 5, recipe.seed, families)
     value, scales, guess = out_of_fold(partial(_number_fold, rows, recipe), splits, workers).T
     errors, dummy_errors = np.abs(value - rows.y), np.abs(guess - rows.y)
-    scores = errors / scales
-    # Each shape's own 90th percentile, drawn towards the common one where it has few series.
-    common, factors = max(np.quantile(scores, 0.9), 1e-12), np.ones(len(SHAPES))
-    for shape in np.unique(shapes):
-        own, n_series = scores[shapes == shape], len(set(rows.series[shapes == shape]))
-        factors[shape] = max(np.quantile(own, 0.9) / common, 0.1) ** (n_series / (n_series + 8))
-    conformal = Conformal.calibrate(errors, scales * factors[shapes])
-    predictor = recipe.fit(rows.features, rows.y, rows.series, False)
-    target = NumberTarget(predictor, ErrorScale(), conformal, SHAPES, factors, Conformal.calibrate(dummy_errors).factor)
+    factors = _family_factors(errors / scales, families, rows.series)
+    conformal, useless = Conformal.calibrate(errors, scales * factors[families]), Conformal.calibrate(dummy_errors)
+    target = NumberTarget(recipe.fit(rows, False), ErrorScale(), conformal, FAMILIES, factors, useless.factor)
     figures = {
         **_counts(rows),
         "measure": "MAE",
@@ -145,7 +171,7 @@ def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[Num
         "dummy": float(f"{dummy_errors.mean():.3g}"),
         "beats_dummy": clearly_lower(errors, dummy_errors, rows.series, 1.645),
     }
-    return target, figures, np.array([value, target.half_width(scales, rows.shapes)])
+    return target, figures, np.array([value, conformal.half_width(scales * factors[families])])
 
 
 def _counts(rows: Rows) -> dict[str, int]:

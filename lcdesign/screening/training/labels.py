@@ -1,34 +1,22 @@
-"""Training rows: one for each structure, from the user's table and perhaps the public sources."""
+"""Training rows: one for each structure, from the user's table."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
 from lcdesign.files.tables import MissingColumn, Reading
-from lcdesign.measurements.lab_sheet import LabSheet, Observed, molar_mass, read_sheet
-from lcdesign.measurements.merging import PRESUMED, merge
-from lcdesign.measurements.public import load_database
-from lcdesign.measurements.sequences import Columns, holds_sequences, read_sequences, sequence_targets, spread_columns
-from lcdesign.molecules.standard import Molecule
+from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
+from lcdesign.measurements.merging import merge
+from lcdesign.measurements.sequences import Sequences, holds_sequences, read_sequences, sequence_targets, spread_columns
+from lcdesign.phases import NamedPhases
 from lcdesign.quantities import CLEARING, LC, MELTING, PHASES, Quantity, quantity_of, split_header
+from lcdesign.screening.training.labelled import OWN, Labelled
 
 _STATED_TOGETHER = (LC, MELTING, CLEARING)
-
-
-@dataclass(frozen=True)
-class Labelled:
-    """One row for each structure. NaN is a value that was not measured."""
-
-    molecules: list[Molecule]
-    classes: Columns
-    numbers: Columns
-    own: np.ndarray
-    derived: set[str]  # targets that follow from phase sequences
 
 
 def read_labelled(
@@ -37,13 +25,14 @@ def read_labelled(
     return read_sheet(source, column, reading, partial(_labelled, targets, own_columns))
 
 
-def _targets(sheet: LabSheet, targets: Sequence[str]) -> tuple[dict[str, Observed], list[str], set[str]]:
-    """Their values, which of them are classes, and which follow from phase sequences."""
+def _targets(sheet: LabSheet, targets: Sequence[str]) -> tuple[dict[str, Observed], list[str], set[str], Sequences]:
+    """Their values, which of them are classes, which follow from phase sequences, and those sequences."""
     table, spread = sheet.table, spread_columns(sheet.table)[0]
     columns = {target: table.find(target) for target in targets}
     written = [c for c in columns.values() if c and ((c in spread and not quantity_of(c)) or holds_sequences(table, c))]
     found: dict[str, Observed] = {}
     classes: list[str] = []
+    sequences: Sequences = []
     if written or any(PHASES.rank(target) is not None and not column for target, column in columns.items()):
         sequences = read_sequences(table, written)
         if not sequences:
@@ -68,7 +57,7 @@ def _targets(sheet: LabSheet, targets: Sequence[str]) -> tuple[dict[str, Observe
             found[target] = _in_unit_of_name(sheet, column, target, quantity)
         classes += [target] if is_class else []
         derived.discard(target)
-    return found, classes, derived
+    return found, classes, derived, sequences
 
 
 def _in_unit_of_name(sheet: LabSheet, column: str, target: str, quantity: Quantity | None) -> Observed:
@@ -81,7 +70,7 @@ def _in_unit_of_name(sheet: LabSheet, column: str, target: str, quantity: Quanti
 
 
 def _labelled(targets: Sequence[str], own_columns: Sequence[str], sheet: LabSheet) -> Labelled:
-    found, classes, derived = _targets(sheet, targets)
+    found, classes, derived, sequences = _targets(sheet, targets)
     own = {name: Observed.exactly(sheet.table.like(sheet.table.require(name), name)) for name in own_columns}
     numbers = [name for name in found if name not in classes]
 
@@ -97,47 +86,27 @@ def _labelled(targets: Sequence[str], own_columns: Sequence[str], sheet: LabShee
         sheet.table.problems.append((reports[0].row, problem))
     sheet.table.refuse_problems()
     as_classes, as_numbers = ({name: merged.values[name].to_numpy() for name in names} for names in (classes, numbers))
-    return Labelled(merged.molecules, as_classes, as_numbers, merged.values[list(own)].to_numpy(), derived)
-
-
-def _in_our_units(own: Labelled) -> Labelled:
-    """Before pooling with the database: "Tm (K)" becomes melting_c."""
-    numbers = {}
-    for name, values in own.numbers.items():
-        quantity, unit = quantity_of(name), split_header(name)[1]
-        if quantity and unit and unit.symbol != quantity.unit:
-            name, values = quantity.name, unit.to_base(values, np.array(list(map(molar_mass, own.molecules))))
-        numbers[name] = values
-    return replace(own, numbers=numbers)
-
-
-def with_database(own: Labelled, with_presumed: bool = True) -> Labelled:
-    """Add the public rows. Where both have a value for a structure, the user's stands."""
-    own, public = _in_our_units(own), load_database().compounds
-    theirs = public.values.assign(molecule=public.molecules).dropna(how="all", subset=public.values.columns)
-    theirs = theirs if with_presumed and own.classes else theirs[theirs["lc"] != PRESUMED]
-    matches = {
-        name: quantity.name
-        for name in own.classes | own.numbers
-        if (quantity := quantity_of(name))
-        and quantity.name in public.values
-        and quantity.is_class == (name in own.classes)
-    }
-    if not matches:
-        raise InputError(f"the database has {', '.join(public.values)}; name a target so to add its rows")
-    identities = [molecule.identity for molecule in own.molecules]
-    added = theirs[~theirs.index.isin(identities)]
-
-    def joined(name: str, values: np.ndarray) -> np.ndarray:
-        values = np.r_[values, np.full(len(added), np.nan)]
-        if name not in matches:
-            return values
-        return np.where(np.isnan(values), theirs[matches[name]].reindex([*identities, *added.index]), values)
-
+    count = len(merged.molecules)
     return Labelled(
-        own.molecules + list(added["molecule"]),
-        {name: joined(name, values) for name, values in own.classes.items()},
-        {name: joined(name, values) for name, values in own.numbers.items()},
-        np.r_[own.own, np.full((len(added), own.own.shape[1]), np.nan)],
-        own.derived,
+        merged.molecules,
+        as_classes,
+        as_numbers,
+        merged.values[list(own)].to_numpy(),
+        _phases(sheet, sequences, list(merged.values.index)) if sequences else None,
+        [()] * count,
+        np.full(count, OWN),
+        derived,
     )
+
+
+def _phases(sheet: LabSheet, sequences: Sequences, identities: list[str]) -> list[NamedPhases]:
+    """A column `phases_complete` can say that a bare list of phases lacks none."""
+    column = sheet.table.find("phases_complete")
+    said = sheet.classes(column) if column else np.full(len(sequences), np.nan)
+    sheet.table.refuse_problems()
+    reports = defaultdict(list)
+    for molecule, sequence, complete in zip(sheet.molecules, sequences, said.tolist()):
+        if molecule and sequence:
+            named = NamedPhases.of_sequence(sequence)
+            reports[molecule.identity].append(named if np.isnan(complete) else named._replace(complete=complete == 1))
+    return [NamedPhases.together(reports[identity]) for identity in identities]
