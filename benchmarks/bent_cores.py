@@ -4,7 +4,7 @@ import numpy as np
 
 import lcdesign
 from benchmarks import markdown
-from lcdesign.measurements.public import database_rows
+from lcdesign.measurements.public import five_ring_rows
 from lcdesign.screening.training.comparison import NETWORKS, SETS
 
 # Accuracy, precision and G-mean in percent, from the paper's Tables 2, 4 and 8 to 10; networks in the order of SETS.
@@ -40,7 +40,7 @@ def main() -> None:
     )
     # With four negatives in a split, ten splits leave the headline model's mean too uncertain.
     print(lcdesign.compare(models=["2&3D-GA-PNN"], protocols=["85:15"], repeats=40).to_string(), flush=True)
-    rows, shuffled = database_rows(five_ring_only=True), []
+    rows, shuffled = five_ring_rows(), []
     for seed in range(10):
         labels = np.random.default_rng(seed).permutation(rows["lc"])
         table = lcdesign.compare(

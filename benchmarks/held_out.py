@@ -1,75 +1,96 @@
-"""Held-out predictions of `lcdesign.train` and of the peer, on the same folds. Finished folds are kept on disk."""
+"""Held-out predictions of our default method and of the peer, on the same rows. Finished fits are kept on disk."""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
-import lcdesign
 from benchmarks import RESULTS
-from benchmarks.database import database_table
-from lcdesign.learn.kernels import Pairs
+from benchmarks.database import database_table, given_by, training_rows
 from lcdesign.learn.validation import grouped_splits
-from lcdesign.measurements.public import database_rows
-from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import Workers, map_chunks
-from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.model import MoleculeModel
+from lcdesign.screening.training.refit import fit_default
 
-SPLITS = ("random", "series", "family")
+PAPERS, TEST_FILES = "papers", "test files"
+DATABASE = "lc-database.*"
+SOURCES = {"literature": "literature", "polar nematics": "polar-nematics", "database": DATABASE}
 # Seeds 0 to 2 served to choose the method.
-SEEDS = (101, 102, 103)
+SEEDS = (201, 202, 203)
 
 
-def families(table: pd.DataFrame) -> np.ndarray:
-    """Clusters of cores whose mean min-max similarity is 0.6 or more. Presumed negatives keep their series."""
-    measured = table[~table["presumed"]].drop_duplicates("series")
-    features = Featuriser().describe([require_molecule(smiles) for smiles in measured["smiles"]]).features
-    distances = squareform(1 - Pairs(features, features).min_max("core"), checks=False)
-    cluster_of = dict(zip(measured["series"], fcluster(linkage(distances, "average"), 0.4, "distance").astype(str)))
-    return np.array([cluster_of.get(series, series) for series in table["series"]])
+class Fold(NamedTuple):
+    split: str
+    seed: int = 0
+    number: int = 0
+
+    def rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """Those to train on, and those to score."""
+        table = database_table()
+        if self.split == PAPERS:
+            is_stranger = given_by(table, "literature")
+            kinds = [table["presumed"], is_stranger & (table["lc"] == 0), table["textbook"], table["lc"] == 0]
+            strata = np.select([*kinds, table["clearing_c"].notna(), is_stranger, table["lc"] == 1], range(7), 7)
+            train, test = grouped_splits(table["group"].to_numpy(), 5, self.seed, strata)[self.number]
+            return train, test[~table["textbook"].to_numpy()[test]]
+        if self.split == TEST_FILES:
+            return np.arange(len(table)), np.flatnonzero(given_by(table, "lc-database-tests"))
+        held = given_by(table, SOURCES[self.split])
+        return np.flatnonzero(~table["series"].isin(table["series"][held])), np.flatnonzero(held)
+
+    def hidden(self, name: str) -> np.ndarray:
+        """The source split each of its three tables by itself, so a test compound may be known for another value."""
+        table = database_table()
+        others = given_by(table, "lc-database|literature|polar-nematics", name)
+        return ((self.split == TEST_FILES) & given_by(table, "lc-database-tests", name) & ~others).to_numpy()
+
+    def model(self) -> MoleculeModel:
+        """Everything, calibration and thresholds included, is fitted on the training rows."""
+        path = RESULTS / f"{self.split}-{self.seed}-{self.number}.lcd"
+        if not path.exists():
+            RESULTS.mkdir(exist_ok=True)
+            rows = training_rows()
+            classes, numbers = (
+                {name: np.where(self.hidden(name), np.nan, values) for name, values in part.items()}
+                for part in (rows.classes, rows.numbers)
+            )
+            # Without the database there are too few melting points, and that target is skipped.
+            rows = replace(rows, classes=classes, numbers=numbers, derived={"melting_c"})
+            fit_default(rows.take(self.rows()[0]), Workers(1)).save(path)
+        return MoleculeModel.load(path)
 
 
-def folds(split: str, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    table = database_table()
-    groups = np.arange(len(table)) if split == "random" else families(table) if split == "family" else table["series"]
-    strata = np.select([table["presumed"], table["lc"] == 0, table["clearing_c"].notna()], [0, 1, 2], 3)
-    return grouped_splits(np.asarray(groups, dtype=str), 5, seed, strata)
+def _ours(fold: Fold) -> pd.DataFrame:
+    model, molecules, test = fold.model(), training_rows().molecules, fold.rows()[1]
+    described = (model.featuriser.describe([molecules[i] for i in part]) for part in np.array_split(test, 10))
+    return pd.concat([pd.DataFrame(model.columns(model.predict(part))) for part in described], ignore_index=True)
 
 
-def fold_model(split: str, seed: int, fold: int) -> MoleculeModel:
-    """Everything, calibration and threshold included, is fitted on the fold's training rows."""
-    path = RESULTS / f"{split}-{seed}-{fold}.lcd"
+def _peers(fold: Fold) -> pd.DataFrame:
+    from benchmarks.peer import tuned_predictions
+
+    path, (train, test) = RESULTS / f"peer-{fold.split}-{fold.seed}-{fold.number}.csv", fold.rows()
     if not path.exists():
-        RESULTS.mkdir(exist_ok=True)
-        rows = database_rows().iloc[folds(split, seed)[fold][0]]
-        lcdesign.train(rows, ["lc", "melting_c", "clearing_c"], path, workers=Workers(jobs=1))
-    return MoleculeModel.load(path)
+        table = database_table()
+        known = table.assign(
+            **{name: table[name].mask(fold.hidden(name)) for name in ("lc", "melting_c", "clearing_c")}
+        )
+        tuned_predictions(known.iloc[train], list(table["smiles"].iloc[test])).to_csv(path, index=False)
+    return pd.read_csv(path)
 
 
-def _one_fold(task: tuple[str, int, int]) -> pd.DataFrame:
-    from benchmarks.peer import Peer, fingerprints, fit_classifier
-
-    split, seed, fold = task
-    known, unseen = (database_table().iloc[rows] for rows in folds(split, seed)[fold])
-    smiles, path = list(unseen["smiles"]), RESULTS / f"peer-{split}-{seed}-{fold}.csv"
-    ours = lcdesign.screen(smiles, fold_model(*task), workers=Workers(jobs=1))
-    if not path.exists():
-        # The peer does best when it is trained on the very kind of molecule that it is scored on.
-        theirs, bits = Peer(known.query("not presumed")).predict(smiles), fingerprints(smiles)
-        five_ring = known[known["five_ring"]]
-        is_mixed = five_ring["lc"].nunique() > 1
-        theirs["five_ring_lc"] = fit_classifier(five_ring).predict(bits) if is_mixed else theirs["lc"]
-        theirs.to_csv(path, index=False)
+def _one_fold(fold: Fold) -> pd.DataFrame:
+    train, test = (database_table().iloc[rows] for rows in fold.rows())
     medians = {
-        f"median_{name}": unseen["shape"].map(known.groupby("shape")[name].median()).fillna(known[name].median())
+        f"median_{name}": test["family"].map(train.groupby("family")[name].median()).fillna(train[name].median())
         for name in ("melting_c", "clearing_c")
     }
-    means = {f"mean_{name}": known[name].mean() for name in ("melting_c", "clearing_c")}
-    truth = unseen.assign(**medians, **means, split=split, seed=seed).reset_index(drop=True)
-    return pd.concat([truth, ours.add_prefix("our_"), pd.read_csv(path).add_prefix("peer_")], axis=1)
+    truth = test.assign(**medians, split=fold.split, seed=fold.seed).reset_index(drop=True)
+    return pd.concat([truth, _ours(fold).add_prefix("our_"), _peers(fold).add_prefix("peer_")], axis=1)
 
 
 def predictions(seeds: tuple[int, ...] = SEEDS, jobs: int | None = None) -> pd.DataFrame:
-    tasks = [(split, seed, fold) for seed in seeds for split in SPLITS for fold in range(5)]
-    return pd.concat(map_chunks(_one_fold, tasks, Workers(jobs)), ignore_index=True)
+    folds = [Fold(PAPERS, seed, number) for seed in seeds for number in range(5)]
+    folds += [Fold(split) for split in (*SOURCES, TEST_FILES)]
+    return pd.concat(map_chunks(_one_fold, folds, Workers(jobs)), ignore_index=True)

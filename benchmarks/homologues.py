@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 import lcdesign
 from benchmarks import markdown
 from benchmarks.database import database_table
-from benchmarks.held_out import SEEDS, fold_model, folds
+from benchmarks.held_out import PAPERS, SEEDS, Fold
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.series.choosing import for_compounds
@@ -49,8 +49,8 @@ def main() -> None:
     for name in ("clearing_c", "melting_c"):
         lines = []
         for seed in seeds:
-            for fold, (_, test) in enumerate(folds("series", seed)):
-                model, unseen = fold_model("series", seed, fold), database_table().iloc[test].dropna(subset=name)
+            for fold in (Fold(PAPERS, seed, number) for number in range(5)):
+                model, unseen = fold.model(), database_table().iloc[fold.rows()[1]].dropna(subset=name)
                 for _, members in unseen.groupby("series"):
                     lines += along(members, name, model, rng) if len(members) >= 4 else []
         steps = pd.concat(line[["truth", "alone"]].diff().dropna() for line in lines)

@@ -32,7 +32,7 @@ from lcdesign.design.library import build_library
 from lcdesign.files.downloads import cache_folder
 from lcdesign.learn.estimators.kohonen import train_map
 from lcdesign.learn.kernels import squared_distances
-from lcdesign.measurements.public import database_rows
+from lcdesign.measurements.public import five_ring_rows
 from lcdesign.molecules.geometry.conformers import extended_conformer
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import batched, map_chunks, one_thread
@@ -136,7 +136,9 @@ def cases(large: bool) -> Iterator[tuple[str, list, Callable[[], object], Callab
         partial(lcdesign.descriptors, some, cache=False),
         partial(mordred, some),
     )
-    rows = table_file("train.csv", database_rows().dropna(subset="melting_c").sample(size(60, 800), random_state=0))
+    rows = table_file(
+        "train.csv", database_table()[["smiles", "melting_c"]].dropna().sample(size(60, 800), random_state=0)
+    )
     yield (
         f"train, {size(60, 800)}",
         ["train", rows, "--target", "melting_c"],
@@ -301,7 +303,7 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         alone,
         seconds(partial(parse_and_fingerprint, path), 2),
     )
-    peer = Peer(database_table())
+    peer = Peer(database_table().eval("lc = lc.mask(presumed, 0)").query("not textbook"))
     with one_thread():
         yield (
             "the same; the peer, its SVC as one matrix product",
@@ -359,7 +361,7 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         seconds(partial(lcdesign.design_library, "60-120", sample=100_000)),
         seconds(partial(lcdesign.screen, members)),
     )
-    five_ring = list(database_rows(five_ring_only=True)["smiles"])
+    five_ring = list(five_ring_rows()["smiles"])
     assert all(extended_conformer(require_molecule(s)) for s in five_ring)
     yield (
         "conformers; ETKDG and MMFF94 to convergence",
