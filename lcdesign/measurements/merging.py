@@ -66,9 +66,11 @@ def merge(measurements: Iterable[Measurement], tolerance: Callable[[str], float]
     values: dict[str, dict[str, float]] = {}
     reports, conflicts = defaultdict(list), []
     for one in measurements:
-        molecules.setdefault(one.molecule.identity, one.molecule)
+        is_outranked = one.presumed and one.molecule.identity in reported
+        if not is_outranked:
+            molecules.setdefault(one.molecule.identity, one.molecule)
         values.setdefault(one.quantity, {})
-        if not np.isnan(one.value) and not (one.presumed and one.molecule.identity in reported):
+        if not np.isnan(one.value) and not is_outranked:
             reports[one.molecule.identity, one.quantity].append(one)
     for (identity, quantity), own in reports.items():
         points = [one.value for one in own if not one.bound]

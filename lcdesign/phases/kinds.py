@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from lcdesign.phases.names import LIQUID
+from lcdesign.phases.names import LIQUID, usual_place
 from lcdesign.phases.sequences import PhaseSequence
 
 
@@ -60,4 +60,5 @@ class NamedPhases(NamedTuple):
         return [self.has(kind) for kind in KINDS]
 
     def __str__(self) -> str:
-        return " ".join(self.names)
+        """In their usual order, from cold to hot."""
+        return " ".join(sorted(self.names, key=usual_place, reverse=True))

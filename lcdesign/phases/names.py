@@ -94,11 +94,13 @@ def is_mesophase(name: str) -> bool:
     return name not in (CRYSTAL, GLASS, LIQUID, DECOMPOSED)
 
 
-def usually_hotter(name: str, other: str) -> bool:
-    def place(phase: str) -> int:
-        return next(i for i, pattern in enumerate(_HOT_TO_COLD) if re.fullmatch(pattern, phase.replace("*", "")))
+def usual_place(phase: str) -> int:
+    """From hot to cold."""
+    return next(i for i, pattern in enumerate(_HOT_TO_COLD) if re.fullmatch(pattern, phase.replace("*", "")))
 
-    return place(name) < place(other)
+
+def usually_hotter(name: str, other: str) -> bool:
+    return usual_place(name) < usual_place(other)
 
 
 def joined_names(word: str) -> tuple[str, str] | None:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from lcdesign.files.downloads import Dataset
 from lcdesign.files.tables import read_table
 from lcdesign.measurements.merging import Measurement
-from lcdesign.molecules.standard import Molecule, require_molecule, standardise
+from lcdesign.measurements.sources import read_as_trans
+from lcdesign.molecules.standard import Molecule
 from lcdesign.quantities import CLEARING, LC, MELTING
 
 DATASET = Dataset(
@@ -24,6 +25,9 @@ DATASET = Dataset(
 _COLUMNS = ((LC, "Label-1"), (MELTING, "Melting Temperature"), (CLEARING, "Clearing Temperature"))
 # The compilers list the non-mesogens that they found in the liquid-crystal literature first.
 _LAST_HARD_NEGATIVE = 138
+# The last mesogens include chiral dopants and intermediates.
+_FIRST_FROM_A_CATALOGUE = 10_000
+_CATALOGUE = ", in a part that looks like a supplier's list and may never have been measured"
 
 
 def measurements(counts: Counter[str]) -> Iterator[Measurement]:
@@ -36,13 +40,12 @@ def read_files(dataset: Dataset, counts: Counter[str]) -> Iterator[Measurement]:
         counts["rows read"] += len(table.row_numbers)
         cells = (table.text("SMILES"), table.numbers("Entry"), table.numbers(column))
         for row, smiles, entry, value in zip(table.row_numbers, *cells):
-            molecule = standardise(smiles, cis_is_trans=True)  # its cis rings are probably an export error
+            molecule, was_cis = read_as_trans(smiles)
             if not isinstance(molecule, Molecule):
                 counts["unreadable"] += 1
                 continue
-            if molecule.cis_atoms:
-                molecule = require_molecule(molecule.smiles)
-                counts["cis rings read as trans"] += quantity is LC and bool(value)
+            counts["cis rings read as trans"] += was_cis and quantity is LC and bool(value)
             presumed = quantity is LC and not value and entry > _LAST_HARD_NEGATIVE
-            where = (dataset.name, "WULAB-SJTU database", row)
+            is_listed = quantity is LC and value and entry >= _FIRST_FROM_A_CATALOGUE
+            where = (dataset.name, "WULAB-SJTU database" + (_CATALOGUE if is_listed else ""), row)
             yield Measurement(molecule, quantity.name, value, *where, presumed=presumed, name=f"entry {entry:.0f}")

@@ -7,7 +7,8 @@ import pandas as pd
 
 from lcdesign.files.downloads import Dataset
 from lcdesign.measurements.merging import Measurement
-from lcdesign.molecules.standard import require_molecule
+from lcdesign.measurements.sources import read_as_trans
+from lcdesign.molecules.standard import Molecule
 from lcdesign.phases import NamedPhases
 from lcdesign.quantities import CLEARING, LC
 
@@ -29,9 +30,12 @@ def measurements(counts: Counter[str]) -> Iterator[Measurement]:
         if one.Name == _MISDRAWN:
             counts["misdrawn structures left out"] += 1
             continue
+        molecule, was_cis = read_as_trans(one.SMILES)
+        assert isinstance(molecule, Molecule)  # the file has a checksum
+        counts["cis rings read as trans"] += was_cis
         reference = f"doi:{one.Refs}" if one.Refs.startswith("10.") else one.Refs
         report = Measurement(
-            require_molecule(one.SMILES),
+            molecule,
             LC.name,
             1.0,
             DATASET.name,
