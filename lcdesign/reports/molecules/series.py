@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,10 @@ from lcdesign.reports.molecules.structures import drawing, marked_atoms
 from lcdesign.reports.pages import Section, write_report
 from lcdesign.screening.phase_chances import POSSIBLE_FROM
 from lcdesign.screening.series.series import Series
+from lcdesign.screening.verdicts import MEASURED, UNLIKELY
 
 _MOST_IN_A_PICTURE = 12
+_LINE_WIDTH = 135
 _HATCHES = ("", "//", "..", "xx", "\\\\", "--", "oo")
 
 
@@ -48,12 +51,16 @@ def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]
 
 
 def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Figure:
-    with look.figure(10, (6.2 + 1.4 * with_statements) * len(reports)) as figure:
-        for panel, report in zip(figure.subfigures(len(reports), squeeze=False).flat, reports):
+    texts = ["\n".join(fill(f"• {s}", _LINE_WIDTH, subsequent_indent="   ") for s in one.statements) for one in reports]
+    heights = [[1.3, 4.6, *([0.2 * (text.count("\n") + 1.5)] if with_statements else [])] for text in texts]
+    totals = [sum(own) + 0.3 for own in heights]
+    with look.figure(10, sum(totals)) as figure:
+        panels = figure.subfigures(len(reports), squeeze=False, height_ratios=totals).flat
+        for panel, report, text, own in zip(panels, reports, texts, heights):
             table = report.table
             names = [name for name in table if name.startswith("p_") and name[2:] in table][:1]
             numbers = [name for name in table if f"{name}_lo" in table and table[name].notna().any()]
-            grid = panel.add_gridspec(2 + with_statements, 1, height_ratios=[1.3, 4.6, 1.4][: 2 + with_statements])
+            grid = panel.add_gridspec(len(own), 1, height_ratios=own)
             _structure(panel.add_subplot(grid[0]), table)
             if "m" in table:
                 maps = [*(names + numbers)[:3], *(f"p_{kind}" for kind in _kinds(report)[:3])]
@@ -71,15 +78,7 @@ def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Fig
                 )
             if with_statements:
                 axes = panel.add_subplot(grid[2])
-                axes.text(
-                    0,
-                    1,
-                    "\n".join(f"• {s}" for s in report.statements),
-                    va="top",
-                    fontsize=9,
-                    linespacing=1.5,
-                    in_layout=False,
-                )
+                axes.text(0, 1, text, va="top", fontsize=9, linespacing=1.3, in_layout=False)
                 axes.set_axis_off()
     return figure
 
@@ -96,11 +95,15 @@ def _chance(axes: Any, table: pd.DataFrame, names: list[str]) -> None:
         axes.plot(table["n"], table[name], "o-", ms=4, label="predicted")
         if name == "p_lc" and "measured_lc" in table and table["measured_lc"].notna().any():
             axes.plot(table["n"], table["measured_lc"].astype(float), "D", color=look.INK, ms=5, label="measured")
-            axes.legend(loc="lower right", ncols=2)
+            axes.legend(loc="best")
         axes.set(xlabel="n", ylabel=name, ylim=(-0.04, 1.04), title="Chance of a mesophase" if name == "p_lc" else "")
         axes.set_xlim(table["n"].min() - 0.5, table["n"].max() + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_visible(bool(names))
+
+
+def _may_be_mesogen(table: pd.DataFrame) -> np.ndarray:
+    return ~np.isin(table.get("verdict", ""), (UNLIKELY, MEASURED[0]))
 
 
 def _kinds(report: Series) -> list[str]:
@@ -113,13 +116,12 @@ def _phase_strips(axes: Any, report: Series, kinds: list[str]) -> None:
     """A band for each kind, as thick as its chance. Diamonds are measurements: filled where it was found."""
     table = report.table
     for place, kind in enumerate(kinds):
-        half, stated = 0.45 * table[f"p_{kind}"].fillna(0), report.stated_kinds[kind]
-        colour = look.PALETTE[list(KINDS).index(kind) % len(look.PALETTE)]
+        half, stated = 0.45 * table[f"p_{kind}"].fillna(0) * _may_be_mesogen(table), report.stated_kinds[kind]
         axes.bar(table["n"], 0.9, 1, place - 0.45, color=look.PALE, alpha=0.4, lw=0)
-        axes.bar(table["n"], 2 * half, 1, place - half, color=colour, alpha=0.75, lw=0)
-        for value, fill in ((1, look.INK), (0, "white")):
+        axes.bar(table["n"], 2 * half, 1, place - half, color=look.GREY, alpha=0.7, lw=0)
+        for value, face in ((1, look.INK), (0, "white")):
             n = table["n"][stated == value]
-            axes.plot(n, [place] * len(n), "D", ms=4, mfc=fill, mec=look.INK)
+            axes.plot(n, [place] * len(n), "D", ms=4, mfc=face, mec=look.INK)
     axes.set_yticks(range(len(kinds)), [KINDS[kind].words.replace(" ", "\n") for kind in kinds])
     axes.set(xlabel="n", ylim=(len(kinds) - 0.5, -0.5), xlim=(table["n"].min() - 0.5, table["n"].max() + 0.5))
     key = " (◆ found, ◇ absent)" if report.stated_kinds[kinds].notna().any(axis=None) else ""
@@ -137,7 +139,7 @@ def _temperatures(axes: Any, report: Series, names: list[str]) -> None:
             n,
             melting,
             clearing,
-            where=clearing > melting,
+            where=(clearing > melting) & _may_be_mesogen(table),
             interpolate=True,
             color=look.SKY,
             alpha=0.3,
@@ -174,11 +176,11 @@ def _phase_bars(axes: Any, report: Series) -> None:
             if np.isnan(phase.upper_c):
                 continue
             is_new, count = phase.name not in styles, len(set(styles) - {CRYSTAL})
-            fill = (
+            colour = (
                 look.PALE if phase.name == CRYSTAL else (look.GREEN, look.ORANGE, look.PURPLE, look.YELLOW)[count % 4]
             )
             style = styles.setdefault(
-                phase.name, {"color": fill, "hatch": "" if phase.name == CRYSTAL else _HATCHES[count % 7]}
+                phase.name, {"color": colour, "hatch": "" if phase.name == CRYSTAL else _HATCHES[count % 7]}
             )
             is_inside = phase.monotropic or phase.upper_c < bottoms[False]
             axes.bar(
@@ -197,7 +199,8 @@ def _phase_bars(axes: Any, report: Series) -> None:
 
 def _heat_map(axes: Any, table: pd.DataFrame, name: str) -> None:
     grid = table.pivot(index="m", columns="n", values=name)
-    axes.figure.colorbar(axes.pcolormesh(grid.columns, grid.index, grid.to_numpy(dtype=float)), ax=axes)
+    scale = {"vmin": 0, "vmax": 1} if name.startswith("p_") else {}
+    axes.figure.colorbar(axes.pcolormesh(grid.columns, grid.index, grid.to_numpy(dtype=float), **scale), ax=axes)
     measured = f"measured_{name.removeprefix('p_')}"
     if measured in table:
         axes.plot(*table.loc[table[measured].notna(), ["n", "m"]].to_numpy().T, "o", ms=4, color="white", mec=look.INK)
