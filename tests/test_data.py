@@ -82,7 +82,11 @@ def test_the_literature_ships_and_its_doubtful_rows_are_never_shown():
     counts = load_database().counts
     assert (counts["rows read"], counts["doubtful rows left out"]) == (1571, 326)
     stated, doubtful = lcdesign.screen(["CB7CB", "CCCCCOc1ccc(C(=O)Oc2ccc(C=CC(=O)OCc3ccccc3)cc2)cc1"]).itertuples()
-    assert (stated.verdict, stated.measured_name, stated.phases) == ("measured LC", "CB7CB", "twist-bend nematic")
+    assert (stated.verdict, stated.measured_name, stated.phases) == (
+        "measured LC",
+        "CB7CB",
+        "nematic, twist-bend nematic",
+    )
     assert "doi:" in stated.measured_source and "model-labelled" in stated.measured_source
     assert pd.isna(doubtful.measured_lc) and not doubtful.verdict.startswith("measured")
     assert all(neighbour.count(" | ") == 2 for neighbour in doubtful.neighbours.split("; "))

@@ -104,6 +104,30 @@ def test_own_sequences_give_the_phases_and_win_over_the_literature(own_model):
     assert list(rows["phases"][:-2].str.contains("smectic")) == list(is_smectic) and rows["phases"].iloc[-2] == ""
 
 
+def test_own_measurements_are_shown_in_place_of_the_ones_they_contradict(own_model):
+    row = lcdesign.screen("8CB", own_model).iloc[0]
+    shown = (row["measured_lc"], row["measured_melting_c"], row["measured_phases"], row["measured_source"])
+    assert shown == (False, 21, "", "your own")
+
+
+def test_a_source_fills_gaps_in_own_measurements_only_if_it_agrees(public_data):
+    measured = pd.DataFrame({"n": [7, 8], "melting_c": [31, 35], "lc": ["yes", "no"]})
+    agreeing, contradicting = lcdesign.series(CB5, [7, 8], measured=measured).itertuples()
+    assert agreeing.measured_melting_c == 31 and agreeing.measured_clearing_c == pytest.approx(43, abs=1)
+    assert agreeing.measured_source.startswith("your own; ") and contradicting.measured_source == "your own"
+    assert np.isnan(contradicting.measured_clearing_c)
+
+
+def test_a_cis_isomer_does_not_borrow_the_trans_one_s_record(public_data):
+    cis, trans = lcdesign.screen(["CCCCC[C@H]1CC[C@@H](c2ccc(C#N)cc2)CC1", "PCH5"]).itertuples()
+    assert (cis.verdict, trans.verdict, trans.measured_phases) == ("unsure", "measured LC", "N")
+
+
+def test_the_textbook_s_epimers_do_not_count_against_the_natural_sterols():
+    ester = "{}C(=O)OC1CCC2(C)C(=CCC3C2CCC2(C)C(C(C)CCCC(C)C)CCC32)C1"
+    assert lcdesign.screen([ester.format(acid) for acid in ("c1ccccc1", "C" * 8, "C" * 13)])["lc"].all()
+
+
 def test_a_few_series_cannot_vouch_for_dropping_anything(own_model):
     assert "unlikely" not in set(lcdesign.series(OCB.replace("cc1", "cc1C"), "1-8", model=own_model)["verdict"])
 

@@ -11,6 +11,7 @@ _SINCE_FORMAT_2: dict[str, Node] = {
         "added": {"phases": None, "verdict_rules": {"$kind": "verdict rules", "fields": _NO_VERDICT_RULES}}
     },
     "molecule featuriser": {"added": {"stabilities": None, "wide_radius": None}},
+    "class target": {"added": {"margin": None}},
     "molecule domain": {"added": {"families": None}},
     "number target": {"added": {"by_family": False}, "renamed": {"shapes": "groups", "shape_factors": "factors"}},
 }

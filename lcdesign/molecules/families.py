@@ -161,7 +161,8 @@ def _is_polycatenar(build: Build) -> bool:
 def _is_hydrogen_bonded(build: Build) -> bool:
     """Sugars, polyols and amides with hardly a core, which hydrogen bonds alone hold in layers or columns."""
     rings = sum(core.rings for core in build.cores)
-    return (rings <= 1 and max(build.hydroxyls, build.amides) >= 2) or build.hydroxyls >= 2 * rings + 2
+    is_wedge = build.end_chains >= 3 and build.amides > 0
+    return (rings <= 1 and (is_wedge or max(build.hydroxyls, build.amides) >= 2)) or build.hydroxyls >= 2 * rings + 2
 
 
 def _is_sharply_bent(build: Build, rings: range) -> bool:

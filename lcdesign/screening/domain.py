@@ -36,6 +36,7 @@ def _element(label: str) -> str:
 class Candidate(NamedTuple):
     molecule: Molecule
     anatomy: Anatomy
+    shape: str
     family: str
     core_order: float
     similarity: float  # to the nearest of the domain's training molecules
@@ -89,7 +90,12 @@ class Domain:
     def objections(self, described: Described, similarities: np.ndarray) -> list[str]:
         """Why each molecule is outside, or nothing. `similarities` has a column for each of the model's references."""
         nearest = (similarities if self.rows is None else similarities.take(self.rows, axis=1)).max(axis=1, initial=0)
-        numbers = (described.families.tolist(), described.core_orders.tolist(), nearest.tolist())
+        numbers = (
+            described.shapes.tolist(),
+            described.families.tolist(),
+            described.core_orders.tolist(),
+            nearest.tolist(),
+        )
         facts = (described.molecules, described.anatomies, *numbers)
         return [self._first_objection(candidate) for candidate in map(Candidate, *facts)]
 
@@ -134,7 +140,9 @@ def _ion_or_radical(candidate: Candidate, domain: Domain) -> str | None:
 
 @domain_check
 def _cis_ring(candidate: Candidate, domain: Domain) -> str | None:
-    return "a cis ring bends the core; the prediction is for the trans isomer" if candidate.molecule.cis_atoms else None
+    if candidate.molecule.cis_atoms and not (domain.families and candidate.family == "hydrogen-bonded"):
+        return "a cis ring bends the core; the prediction is for the trans isomer"
+    return None
 
 
 @domain_check
@@ -168,14 +176,14 @@ def _no_five_ring_bent_core(candidate: Candidate, domain: Domain) -> str | None:
 
 @domain_check
 def _unlike(candidate: Candidate, domain: Domain) -> str | None:
-    least = domain.least_similarity_without_shape if candidate.anatomy.shape == "other" else domain.least_similarity
+    least = domain.least_similarity_without_shape if candidate.shape == "other" else domain.least_similarity
     return UNLIKE if candidate.similarity < least else None
 
 
 @domain_check
 def _unseen_or_weak_core(candidate: Candidate, domain: Domain) -> str | None:
     """Long chains make any two molecules look alike, so the core is judged by itself."""
-    shape = candidate.anatomy.shape
+    shape = candidate.shape
     if shape not in domain.weakest_cores:
         return f"no training molecule has the shape {shape}"
     if candidate.core_order < domain.weakest_cores[shape] - domain.core_tolerance:

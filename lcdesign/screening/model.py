@@ -16,10 +16,11 @@ from lcdesign.quantities import CLEARING, LC, MELTING, quantity_of
 from lcdesign.results import Estimate, Result
 from lcdesign.screening.domain import THIN_FAMILY, UNLIKE, WEAK_CORE, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
-from lcdesign.screening.phase_chances import PhaseChances, in_words
+from lcdesign.screening.findings import Findings
+from lcdesign.screening.phase_chances import POSSIBLE_FROM, PhaseChances, in_words
 from lcdesign.screening.probes import Probes
 from lcdesign.screening.targets import ClassTarget, Monotropy, NumberTarget
-from lcdesign.screening.verdicts import MEASURED, VerdictRules, overruled
+from lcdesign.screening.verdicts import MEASURED, UNLIKELY, VerdictRules, overruled
 from lcdesign.storage import stored
 
 _TOO_WIDE = "the interval is wider than guessing"
@@ -41,19 +42,19 @@ class Prediction:
     objections: list[str]  # to the row as a whole
     stated_phases: np.ndarray | float = np.nan  # for each kind, what a measurement says: 1, 0 or NaN
 
-    def overruled(self, lc: np.ndarray, kinds: np.ndarray, first: bool = False) -> "Prediction":
-        """Measurements take over the verdict and the phases' words. Earlier ones stand, unless these come `first`."""
-        verdicts = self.verdicts
-        if verdicts is not None:
-            verdicts = overruled(verdicts, lc if first else np.where(np.isin(verdicts, MEASURED), np.nan, lc))
-        leading, other = (kinds, self.stated_phases) if first else (self.stated_phases, kinds)
-        return replace(self, verdicts=verdicts, stated_phases=np.where(np.isnan(leading), other, leading))
+    def overruled(self, found: Findings) -> "Prediction":
+        """Measurements take over the verdict, and the words for the phases."""
+        verdicts = None if self.verdicts is None else overruled(self.verdicts, found.values[LC.name].to_numpy())
+        return replace(self, verdicts=verdicts, stated_phases=found.kinds)
 
     def phases_in_words(self) -> list[str]:
+        """Beside measured phases, a predicted one is only ever "perhaps"."""
         chances = np.array([self.phases[kind] for kind in KINDS]).T.round(3)
-        chances = np.where(np.isnan(self.stated_phases), chances, self.stated_phases)
+        stated = np.broadcast_to(self.stated_phases, chances.shape)
+        chances = np.where((stated == 1).any(axis=1)[:, None], chances.clip(max=POSSIBLE_FROM), chances)
+        chances = np.where(np.isnan(stated), chances, stated)
         if self.verdicts is not None:
-            chances[self.verdicts == MEASURED[0]] = np.nan
+            chances[np.isin(self.verdicts, (UNLIKELY, MEASURED[0]))] = np.nan
         return in_words(chances)
 
 
@@ -110,7 +111,8 @@ class MoleculeModel(Saveable):
             subject = "They and the phases mean" if self.phases else "They mean"
             notes.append(f'Temperatures are in °C, with 90% intervals. {subject} "if it is a mesogen".')
         return notes + [
-            f"On held-out series, this model of {name} is no better than guessing." for name in self._noisy_targets
+            f"On held-out series, this model of {name} is no better than guessing, or has too few series to tell."
+            for name in self._noisy_targets
         ]
 
     def check(self) -> None:
@@ -139,28 +141,27 @@ class MoleculeModel(Saveable):
             domain = self.target_domains.get(name)
             return _first_of(general, domain.objections(described, similarities)) if domain else general
 
-        estimates = {
-            name: Estimate(look_alike[name] * target.chance_among_look_alikes(features), objections=objections(name))
-            for name, target in self.classes.items()
-        }
-        is_blank = no_mesogen & ((similarity < self.blank_below_similarity) | (shapes == "other"))
-        deciding = [""] * len(features)
+        numbers, deciding = {}, [""] * len(features)
         for name, number in self.numbers.items():
             value, scale = number.error_scale.with_value(number.predictor, features, similarity)
             half_width = number.half_width(scale, described.families, shapes)
             vague = np.where(half_width > number.useless_half_width, _TOO_WIDE, "").tolist()
-            own = _first_of(objections(name), vague)
-            estimates[name] = Estimate.around(np.where(is_blank, np.nan, value), half_width, own)
+            numbers[name] = Estimate.around(value, half_width, _first_of(objections(name), vague))
             deciding = vague if name == self.deciding_target and name not in self._noisy_targets else deciding
+        estimates = {}
+        for name, target in self.classes.items():
+            chance = look_alike[name] * target.chance_among_look_alikes(features, numbers)
+            estimates[name] = Estimate(chance, objections=objections(name))
+        is_blank = no_mesogen & ((similarity < self.blank_below_similarity) | (shapes == "other"))
+        for name, one in numbers.items():
+            estimates[name] = Estimate.around(np.where(is_blank, np.nan, one.value), one.half_width, one.objections)
         to_all = [own[0] if all(own) else "" for own in zip(*(one.objections for one in estimates.values()))]
         to_row = _first_of(general, deciding, to_all)
         phases = self.phases.predict(features) if self.phases else {}
         phases = {kind: np.where(is_blank, np.nan, chance) for kind, chance in phases.items()}
         verdicts = self._verdicts(described, estimates, no_mesogen, to_row)
         families = np.where(no_mesogen, "other", described.families)
-        prediction = Prediction(estimates, phases, verdicts, shapes, families, similarity, to_row)
-        trained_on = self.verdict_rules.own
-        return prediction.overruled(*trained_on.recall(described.molecules)) if trained_on else prediction
+        return Prediction(estimates, phases, verdicts, shapes, families, similarity, to_row)
 
     def _verdicts(
         self, described: Described, estimates: dict[str, Estimate], no_mesogen: np.ndarray, to_row: list[str]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,16 +22,17 @@ from lcdesign.learn.features import Features
 from lcdesign.learn.kernels import Pairs
 from lcdesign.measurements.merging import PRESUMED, Measurement
 from lcdesign.measurements.public import all_sources, cached_sources, load_database
+from lcdesign.molecules.formats.codes import smiles_of_code
 from lcdesign.molecules.identity import could_be
 from lcdesign.molecules.standard import Molecule
 from lcdesign.phases import NamedPhases
 from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
+from lcdesign.screening.findings import TEXTS, Findings
 from lcdesign.storage import stored
 
 SHIPPED_INDEX = FITTED / "literature.lcd"
 _VERBS = {MELTING.name: "melts", CLEARING.name: "clears"}
-_TEXTS = ("phases", "name", "source")
 _NEIGHBOURS = 3
 _MOST_CITATIONS = 3
 _LEAST_SIMILARITY = 0.25
@@ -41,25 +42,11 @@ def summary(values: Mapping[str, Any]) -> str:
     """Of the `measured_` columns, by their names without that prefix."""
     known = {name: value for name, value in values.items() if not pd.isna(value) and value != ""}
     verdict = ["LC" if known.pop(LC.name) else "not LC"] if LC.name in known else []
-    phases, *origin = (known.pop(name, "") for name in _TEXTS)
+    phases, *origin = (known.pop(name, "") for name in TEXTS)
     numbers = (
         f"{_VERBS.get(name, name)} {plain(value)} {OF_COMPOUNDS[name].unit}".strip() for name, value in known.items()
     )
     return " | ".join(filter(None, [", ".join(filter(None, [*verdict, phases, *numbers])), *origin]))
-
-
-def measured_columns(values: pd.DataFrame) -> pd.DataFrame:
-    classes = [name for name in values if OF_COMPOUNDS[name].is_class]
-    return values.astype(dict.fromkeys(classes, "boolean")).add_prefix("measured_")
-
-
-class Found(NamedTuple):
-    """For each of some molecules."""
-
-    rows: np.ndarray  # in the index, or −1
-    values: pd.DataFrame
-    kinds: np.ndarray  # of phase: 1, 0 or NaN
-    texts: dict[str, list[str]]  # the columns of its phases, name and source
 
 
 @stored("index of measurements")
@@ -73,7 +60,7 @@ class Measurements(Saveable):
     quantities: list[str]
     values: np.ndarray
     kinds: np.ndarray
-    texts: list[str]  # each of _TEXTS, with tabs between; several sources have semicolons between
+    texts: list[str]  # each of TEXTS, with tabs between; several sources have semicolons between
     references: Features
 
     @classmethod
@@ -118,18 +105,19 @@ class Measurements(Saveable):
         """With one source, and without the semicolons that part neighbours."""
         if row not in self._summaries:
             texts = (text.partition(";")[0] for text in self.texts[row].split("\t"))
-            self._summaries[row] = summary(dict(zip([*self.quantities, *_TEXTS], [*self.values[row].tolist(), *texts])))
+            self._summaries[row] = summary(dict(zip([*self.quantities, *TEXTS], [*self.values[row].tolist(), *texts])))
         return self._summaries[row]
 
-    def of(self, molecules: Sequence[Molecule]) -> Found:
-        rows = np.array([self._row(molecule) for molecule in molecules])
-        values, kinds = (np.where(rows[:, None] >= 0, known[rows], np.nan) for known in (self.values, self.kinds))
-        texts = zip(*(self.texts[row].split("\t") if row >= 0 else [""] * len(_TEXTS) for row in rows.tolist()))
-        columns = {f"measured_{name}": list(own) for name, own in zip(_TEXTS, texts)}
-        return Found(rows, pd.DataFrame(values, columns=self.quantities), kinds, columns)
+    def rows_of(self, molecules: Sequence[Molecule]) -> np.ndarray:
+        """−1 for a molecule that is not here."""
+        return np.array([self._row(molecule) for molecule in molecules])
 
-    def columns(self, described: Described, found: Found) -> dict[str, Any]:
-        rows = found.rows
+    def findings(self, rows: np.ndarray) -> Findings:
+        values, kinds = (np.where(rows[:, None] >= 0, known[rows], np.nan) for known in (self.values, self.kinds))
+        texts = [self.texts[row].split("\t") if row >= 0 else [""] * len(TEXTS) for row in rows.tolist()]
+        return Findings(pd.DataFrame(values, columns=self.quantities), kinds, np.array(texts, dtype=object))
+
+    def neighbours(self, described: Described, rows: np.ndarray) -> list[str]:
         similarity = Pairs(described.features, self.references).min_max(WHOLE)
         everyone = np.arange(len(rows))
         similarity[everyone[rows >= 0], rows[rows >= 0]] = 0
@@ -138,16 +126,24 @@ class Measurements(Saveable):
             nearest = similarity.argmax(axis=1)
             ranks.append(zip(nearest.tolist(), similarity[everyone, nearest].tolist()))
             similarity[everyone, nearest] = 0
-        neighbours = [
+        return [
             "; ".join(f"{self.smiles[i]} ({s:.2f}: {self._summary(i)})" for i, s in near if s >= _LEAST_SIMILARITY)
             for near in zip(*ranks)
         ]
-        return dict(measured_columns(found.values).items()) | found.texts | {"neighbours": neighbours}
 
 
 def _texts(phases: NamedPhases, reports: list[Measurement]) -> str:
-    """A report from a paper comes before one from a compilation, and a short name before a long one."""
-    names = sorted({one.name for one in reports} - {""}, key=lambda name: (name.startswith("entry "), len(name), name))
+    """A report from a paper comes before one from a compilation. So does its name, unless the other is a code."""
+
+    def obscurity(report: Measurement) -> tuple[bool, bool, bool, int]:
+        return (
+            not smiles_of_code(report.name),
+            report.source != "literature",
+            report.name.startswith("entry "),
+            len(report.name),
+        )
+
+    names = [one.name for one in sorted(reports, key=obscurity) if one.name]
     citations = dict.fromkeys(one.citation for one in sorted(reports, key=lambda one: not one.paper))
     parts = (str(phases), "".join(names[:1]), *list(citations)[:_MOST_CITATIONS])
     plain_parts = [" ".join(part.replace(";", ",").split()) for part in parts]

@@ -12,7 +12,7 @@ from lcdesign.screening.targets import votes
 from lcdesign.storage import stored
 
 EXPECTED_FROM, POSSIBLE_FROM = 0.5, 0.25
-_NEMATICS = ("twist_bend", "ferroelectric_nematic")
+_NEMATICS = ("nematic", "twist_bend", "ferroelectric_nematic")
 
 
 @stored("phase chances")
@@ -37,7 +37,7 @@ class PhaseChances:
 
     def predict(self, features: Features) -> dict[str, np.ndarray]:
         chances = dict(zip(self.kinds, sigmoid(self.odds(features) * self.slopes + self.intercepts).T))
-        return chances | {"nematic": np.max([chances[kind] for kind in ("nematic", *_NEMATICS)], axis=0)}
+        return chances | {"nematic": np.max([chances[kind] for kind in _NEMATICS], axis=0)}
 
 
 def in_words(chances: np.ndarray) -> list[str]:
@@ -48,8 +48,7 @@ def in_words(chances: np.ndarray) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _words(levels: tuple[int, ...]) -> str:
-    of_kind = dict(zip(KINDS, levels))
-    if max(of_kind[kind] for kind in _NEMATICS) >= of_kind["nematic"]:
-        of_kind["nematic"] = 0  # said already
-    expected, possible = ([KINDS[k].words for k, level in of_kind.items() if level == wanted] for wanted in (2, 1))
+    expected, possible = (
+        [kind.words for kind, level in zip(KINDS.values(), levels) if level == wanted] for wanted in (2, 1)
+    )
     return ", ".join([*expected, *(["perhaps " + " or ".join(possible)] if possible else [])]) or "no clear kind"

@@ -16,7 +16,6 @@ from lcdesign.files.tables.frames import frame_table
 from lcdesign.molecules.formats.reading import Chunk, read_chunks
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles, standardise
 from lcdesign.parallel import LOCAL, Workers
-from lcdesign.quantities import LC
 from lcdesign.results import Result, verb
 from lcdesign.screening.batches import beside_chunks, row_for_row
 from lcdesign.screening.model import MoleculeModel
@@ -92,9 +91,10 @@ def _screened(model: MoleculeModel, measured: Measurements, task: tuple[list[Str
 
     def calculate(molecules: list[Molecule], places: list[int]) -> pd.DataFrame:
         described = model.featuriser.describe(molecules, own[places])
-        found = measured.of(molecules)
-        prediction = model.predict(described).overruled(found.values[LC.name].to_numpy(), found.kinds)
-        return pd.DataFrame(model.columns(prediction) | measured.columns(described, found))
+        rows = measured.rows_of(molecules)
+        found = model.verdict_rules.own_first(molecules, measured.findings(rows))
+        columns = model.columns(model.predict(described).overruled(found)) | found.columns()
+        return pd.DataFrame(columns | {"neighbours": measured.neighbours(described, rows)})
 
     return row_for_row([standardise(structure) for structure in structures], calculate)
 

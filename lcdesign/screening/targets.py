@@ -1,6 +1,6 @@
 """The fitted parts of a molecule model: one for each class, and one for each number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.intervals import Conformal, Logistic
 from lcdesign.learn.kernels import CautiousProcess, Pairs
 from lcdesign.learn.predictors import row_blocks, sigmoid
+from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.results import Estimate
 from lcdesign.screening.featuriser import WHOLE
 from lcdesign.storage import stored
@@ -50,6 +51,21 @@ class Relatives:
         return np.c_[self.score_scale * (scores - 0.5), np.log(counts + self.prior_count)]
 
 
+@stored("margin")
+@dataclass(frozen=True)
+class Margin:
+    """How safely the predicted clearing point lies above where the melt would freeze, for their two intervals."""
+
+    supercooling: float = 35.0
+    most: float = 3.0
+    # Fitted, this would be set by one laboratory's series, among which relatives tell more.
+    weight: float = 1.3
+
+    def of(self, melting: Estimate, clearing: Estimate) -> np.ndarray:
+        joint = np.hypot(melting.half_width, clearing.half_width).clip(1e-9)
+        return self.weight * self.most * np.tanh((clearing.value - melting.value + self.supercooling) / joint / self.most)
+
+
 @stored("class target")
 @dataclass(frozen=True)
 class ClassTarget:
@@ -58,6 +74,7 @@ class ClassTarget:
     calibration: Logistic | None = None
     threshold: float = 0.5
     resemblance: Predictor | None = None  # the log-odds that a molecule is a look-alike, and not a drug or reagent
+    margin: Margin | None = None  # added to the score
 
     def chance_of_look_alike(self, features: Features) -> np.ndarray:
         return sigmoid(self.resemblance.predict(features)) if self.resemblance else np.ones(len(features))
@@ -66,8 +83,11 @@ class ClassTarget:
         scores = self.predictor.predict(features).reshape(len(features), -1)[:, -1].clip(0, 1)
         return self.relatives.evidence(scores, features) if self.relatives else scores
 
-    def chance_among_look_alikes(self, features: Features) -> np.ndarray:
-        return self.calibration.chance(self.evidence(features)) if self.calibration else self.evidence(features)
+    def chance_among_look_alikes(self, features: Features, numbers: Mapping[str, Estimate] | None = None) -> np.ndarray:
+        evidence = self.evidence(features)
+        if self.margin and numbers:
+            evidence[:, 0] += self.margin.of(numbers[MELTING.name], numbers[CLEARING.name])
+        return self.calibration.chance(evidence) if self.calibration else evidence
 
 
 @stored("error scale")

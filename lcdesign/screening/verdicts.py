@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from lcdesign.molecules.standard import Molecule
+from lcdesign.phases import NamedPhases
+from lcdesign.quantities import LC
+from lcdesign.screening.findings import Findings
 from lcdesign.storage import stored
 
 LIKELY, UNSURE, UNLIKELY = "likely", "unsure", "unlikely"
@@ -19,25 +23,43 @@ def _hashes(molecules: Sequence[Molecule]) -> np.ndarray:
     return np.frombuffer(b"".join(digests), dtype="<u8")
 
 
-@stored("remembered classes")
+@stored("remembered measurements")
 @dataclass(frozen=True)
 class Remembered:
-    """The class and the kinds of phase of some training molecules, each under a hash of its structure."""
+    """What was measured of some training molecules, each under a hash of its structure."""
 
     hashes: np.ndarray
-    labels: np.ndarray
+    values: dict[str, np.ndarray]
+    phases: list[str]  # empty where they are not kept
+    are_complete: list[bool]
 
     @classmethod
-    def of(cls, molecules: Sequence[Molecule], labels: np.ndarray) -> Self | None:
+    def of(
+        cls, molecules: Sequence[Molecule], values: dict[str, np.ndarray], phases: Sequence[NamedPhases] = ()
+    ) -> Self:
         order = (hashes := _hashes(molecules)).argsort()
-        return cls(hashes[order], labels[order].astype(np.float32)) if len(order) else None
+        named = [phases[row] for row in order] if phases else []
+        in_order = {name: own[order] for name, own in values.items()}
+        return cls(hashes[order], in_order, list(map(str, named)), [one.complete for one in named])
 
-    def recall(self, molecules: Sequence[Molecule]) -> tuple[np.ndarray, np.ndarray]:
-        """The classes, and a column for each kind: 1, 0, or NaN where unknown."""
+    def _rows(self, molecules: Sequence[Molecule]) -> np.ndarray:
         hashes = _hashes(molecules)
         places = np.searchsorted(self.hashes[:-1], hashes)
-        labels = np.where((self.hashes[places] == hashes)[:, None], self.labels[places], np.nan)
-        return labels[:, 0], labels[:, 1:]
+        return np.where(self.hashes[places] == hashes, places, -1)
+
+    def classes(self, molecules: Sequence[Molecule]) -> np.ndarray:
+        return np.r_[self.values[LC.name], np.nan][self._rows(molecules)]
+
+    def findings(self, molecules: Sequence[Molecule]) -> Findings:
+        rows = self._rows(molecules)
+        values = pd.DataFrame({name: np.r_[own, np.nan][rows] for name, own in self.values.items()})
+        phases = [
+            NamedPhases(tuple(self.phases[row].split()), self.are_complete[row])
+            if self.phases and row >= 0
+            else NamedPhases()
+            for row in rows.tolist()
+        ]
+        return Findings.own(values, phases)
 
 
 @stored("verdict rules")
@@ -52,10 +74,13 @@ class VerdictRules:
         self, molecules: Sequence[Molecule], chance: np.ndarray, may_accept: np.ndarray, may_reject: np.ndarray
     ) -> np.ndarray:
         """`chance` is 0 for what is nothing like a mesogen."""
-        known = self.public.recall(molecules)[0] if self.public else np.nan
+        known = self.public.classes(molecules) if self.public else np.nan
         is_likely = (chance >= self.likely_from) & may_accept & (known != 0)
         is_unlikely = ((chance < self.unlikely_below) | (chance == 0)) & may_reject & (known != 1)
         return np.select([is_likely, is_unlikely], [LIKELY, UNLIKELY], UNSURE)
+
+    def own_first(self, molecules: Sequence[Molecule], public: Findings) -> Findings:
+        return self.own.findings(molecules).over(public) if self.own else public
 
 
 def overruled(verdicts: np.ndarray, measured: np.ndarray) -> np.ndarray:

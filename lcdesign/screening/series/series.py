@@ -22,8 +22,9 @@ from lcdesign.molecules.templates import WORKING, Template, parse_range
 from lcdesign.phases import KINDS, NamedPhases, PhaseSequence
 from lcdesign.quantities import CLEARING, LC, MELTING
 from lcdesign.results import Estimate, Result, verb
+from lcdesign.screening.findings import Findings
 from lcdesign.screening.model import MoleculeModel
-from lcdesign.screening.neighbours import measured_columns, measurements
+from lcdesign.screening.neighbours import measurements
 from lcdesign.screening.series import anchoring, choosing, trends
 from lcdesign.screening.series.anchoring import Measured
 from lcdesign.screening.series.choosing import LONGEST_KNOWN, MAX_SERIES
@@ -177,19 +178,14 @@ def _one_series(
         covariances[name] = covariance[np.ix_(shown, shown)]
     stated = {m.identity: sequence for m, sequence in zip(made, own.sheet.sequences if own else ()) if m and sequence}
     named = [NamedPhases.of_sequence(stated[key]) if key in stated else NamedPhases() for key in by_identity]
-    kinds, found = np.array([one.kinds() for one in named]), measurements().of(everyone)
-    phases = anchoring.anchored_phases(prediction.phases, described.features, kinds)
-    prediction = replace(prediction, estimates=estimates, phases=phases).overruled(
-        values[LC.name].to_numpy(), kinds, first=True
-    )
-    prediction = prediction.overruled(found.values[LC.name].to_numpy(), found.kinds)
-    results = pd.DataFrame(model.columns(prediction))
-    reasons, texts = results.pop("reason"), pd.DataFrame(found.texts)
-    texts.loc[values.notna().any(axis=1), ["measured_name", "measured_source"]] = ["", "your own"]
-    texts["measured_phases"] = [str(one) or theirs for one, theirs in zip(named, texts["measured_phases"])]
-    results = results.join(measured_columns(values.fillna(found.values))).join(texts)
+    seen, public = Findings.own(values, named), measurements()
+    found = seen.over(model.verdict_rules.own_first(everyone, public.findings(public.rows_of(everyone))))
+    phases = anchoring.anchored_phases(prediction.phases, described.features, seen.kinds)
+    prediction = replace(prediction, estimates=estimates, phases=phases).overruled(found)
+    results = pd.DataFrame(model.columns(prediction) | found.columns())
+    reasons = results.pop("reason")
     results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)
     table = table.assign(canonical_smiles=[molecule.smiles for molecule in members]).join(results)
-    stated_kinds = pd.DataFrame(np.asarray(prediction.stated_phases)[shown], columns=list(KINDS))
+    stated_kinds = pd.DataFrame(found.kinds[shown], columns=list(KINDS))
     sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.identity))}
     return Series(template, table, trends.statements(table, covariances, stated_kinds), sequences, stated_kinds)

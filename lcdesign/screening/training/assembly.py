@@ -1,7 +1,6 @@
 """From labelled molecules to a whole model: the rules, each target, the phases, the verdict and the domains."""
 
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,22 +10,24 @@ from lcdesign.files.modelfile import library_versions
 from lcdesign.learn.features import Features, thinned
 from lcdesign.measurements.merging import PRESUMED
 from lcdesign.parallel import Workers, one_thread
-from lcdesign.quantities import LC, quantity_of
+from lcdesign.quantities import CLEARING, LC, MELTING, quantity_of
+from lcdesign.results import Estimate
 from lcdesign.screening.descriptor_table import describe_all
 from lcdesign.screening.domain import MAX_COMPARED, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.probes import Probes
-from lcdesign.screening.targets import ClassTarget
+from lcdesign.screening.targets import ClassTarget, Margin
 from lcdesign.screening.training import default_method, paper_methods
 from lcdesign.screening.training.fitting import Recipe, fit_class_target, fit_monotropy, fit_number_target
 from lcdesign.screening.training.labelled import OWN, PUBLIC, Labelled
 from lcdesign.screening.training.phase_fitting import fit_phases
-from lcdesign.screening.training.rows import Rows, phase_labels, phase_rows
+from lcdesign.screening.training.rows import Rows, phase_rows
 from lcdesign.screening.verdicts import Remembered, VerdictRules
 
 MIN_ROWS, MIN_SERIES, MIN_PER_CLASS = 10, 3, 3
 _MIN_PRESUMED = 50
+_MARGIN = (MELTING.name, CLEARING.name)
 
 
 def fit_model(
@@ -41,18 +42,29 @@ def fit_model(
         if everyone.lessons:
             featuriser = replace(featuriser, stabilities=(rules := everyone.lessons.fit()))
             everyone = everyone.under(rules)
-        for name, values in classes.items():
-            fitted = fit_class_target(everyone.having(values), replace(recipe, quantity=quantity_of(name)), workers)
-            class_targets[name] = _with_resemblance(fitted.target, everyone, values, recipe)
-            report.append({"target": name, **fitted.figures})
-            if name == labelled.name_of(LC):
-                likely_from = max(verdict_rules.likely_from, fitted.target.threshold)
-                verdict_rules = VerdictRules(fitted.unlikely_below, likely_from, *_remembered(labelled, values))
+        lc, figures = labelled.name_of(LC), {}
+        has_margin = bool(everyone.lessons) and lc in classes and set(_MARGIN) <= set(numbers)
         for name, values in numbers.items():
-            rows, held_out[name] = everyone.having(values), np.full((2, len(values)), np.nan)
+            is_asked = (classes[lc] >= 0) & everyone.is_measured if lc and has_margin and name in _MARGIN else False
+            rows = replace(everyone, y=values).take(np.flatnonzero(~np.isnan(values) | is_asked))
+            held_out[name] = np.full((2, len(values)), np.nan)
             found = fit_number_target(rows, replace(recipe, quantity=quantity_of(name)), workers)
-            number_targets[name], figures, held_out[name][:, rows.places] = found
-            report.append({"target": name, **figures})
+            number_targets[name], figures[name], held_out[name][:, rows.places] = found
+        for name, values in classes.items():
+            margins = None
+            if has_margin and name == lc:
+                margins = Margin().of(*(Estimate.around(*held_out[one]) for one in _MARGIN))
+            fitted = fit_class_target(
+                everyone.having(values), replace(recipe, quantity=quantity_of(name)), workers, margins
+            )
+            class_targets[name], figures[name] = (
+                _with_resemblance(fitted.target, everyone, values, recipe),
+                fitted.figures,
+            )
+            if name == lc:
+                likely_from = max(verdict_rules.likely_from, fitted.target.threshold)
+                verdict_rules = VerdictRules(fitted.unlikely_below, likely_from, None, remembered(labelled, False))
+        report += [{"target": name, **figures[name]} for name in classes | numbers]
         if everyone.lessons and len((stating := phase_rows(everyone, labelled)).y):
             phases, of_phases = fit_phases(stating, recipe.seed, workers)
             report += of_phases
@@ -79,12 +91,19 @@ def _with_resemblance(target: ClassTarget, everyone: Rows, values: np.ndarray, r
     return replace(target, resemblance=default_method.fit_resemblance(rows.features, rows.y, rows.series, recipe.seed))
 
 
-def _remembered(labelled: Labelled, classes: np.ndarray) -> list[Remembered | None]:
-    found = []
-    for origin, labels in ((OWN, np.c_[classes, phase_labels(labelled)]), (PUBLIC, classes[:, None])):
-        rows = (labelled.origins == origin) & (classes >= 0)
-        found.append(Remembered.of(list(compress(labelled.molecules, rows)), labels[rows]))
-    return found
+def remembered(labelled: Labelled, is_own: bool) -> Remembered | None:
+    """The user's rows with their temperatures and phases, or the public rows' classes alone."""
+    if (lc := labelled.name_of(LC)) is None:
+        return None
+    rows = np.flatnonzero((labelled.origins == (OWN if is_own else PUBLIC)) & (labelled.classes[lc] >= 0))
+    if not len(rows):
+        return None
+    kept = labelled.take(rows).in_our_units()
+    values = {LC.name: kept.classes[lc]}
+    if not is_own:
+        return Remembered.of(kept.molecules, values)
+    values |= {one.name: kept.numbers[name] for one in (MELTING, CLEARING) if (name := kept.name_of(one))}
+    return Remembered.of(kept.molecules, values, kept.phases or ())
 
 
 def _domains(

@@ -31,7 +31,7 @@ _RULES_OF: dict[Quantity | None, tuple[str, ...]] = {
 }
 # Of a mesogen's score. Trees do better within a laboratory's families, and the rules beyond them. The rules know little
 # of what a group does to a bent core.
-_RULES_SHARE, _RULES_SHARE_IF_BENT = 0.6, 0.15
+_RULES_SHARE, _RULES_SHARE_IF_BENT = 0.55, 0.2
 
 
 def featuriser(descriptors: Sequence[str] = (), own_columns: Sequence[str] = ()) -> Featuriser:

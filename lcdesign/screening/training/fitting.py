@@ -12,6 +12,7 @@ from lcdesign.learn.intervals import LEVEL, Conformal, Logistic
 from lcdesign.learn.kernels import Pairs
 from lcdesign.learn.predictors import Linear, Projected, Projection, sigmoid
 from lcdesign.learn.validation import (
+    Split,
     balanced,
     class_scores,
     clearly_lower,
@@ -26,12 +27,12 @@ from lcdesign.quantities import CLEARING, MELTING, Quantity
 from lcdesign.results import Estimate
 from lcdesign.screening.domain import MAX_COMPARED
 from lcdesign.screening.featuriser import CLOSE, WHOLE
-from lcdesign.screening.targets import ClassTarget, ErrorScale, Monotropy, NumberTarget, Relatives
+from lcdesign.screening.targets import ClassTarget, ErrorScale, Margin, Monotropy, NumberTarget, Relatives
 from lcdesign.screening.training import default_method, paper_methods
 from lcdesign.screening.training.rows import OTHER_POWER, Rows
 
 # A little under the 5% that is promised, since the next paper is stranger than the held-out ones.
-_MESOGENS_REJECTED = 0.035
+_MESOGENS_REJECTED = 0.04
 _HIGHEST_REJECTED = 0.4
 
 
@@ -61,7 +62,9 @@ def _uncalibrated(rows: Rows, recipe: Recipe) -> ClassTarget:
     constant = Projected(
         Projection.standardising(rows.features.dense), Linear(np.zeros(rows.features.dense.shape[1]), rows.y[0])
     )
-    compared = rows.take(thinned(len(rows.y), MAX_COMPARED))
+    # Only measured molecules vote. A textbook's failure may differ from a mesogen by stereo alone.
+    measured = np.flatnonzero(rows.is_measured)
+    compared = rows.take(measured[thinned(len(measured), MAX_COMPARED)])
     is_default = recipe.method == "default"
     relatives = Relatives(compared.features.fingerprints(*CLOSE), compared.y) if is_default else None
     return ClassTarget(recipe.fit(rows, True) if is_mixed else constant, relatives)
@@ -93,7 +96,10 @@ def _safe_to_drop_below(chances: np.ndarray, mesogens: Rows) -> float:
     return min(math.floor(1000 * limit) / 1000, _HIGHEST_REJECTED)
 
 
-def fit_class_target(labelled: Rows, recipe: Recipe, workers: Workers) -> FittedClass:
+def fit_class_target(
+    labelled: Rows, recipe: Recipe, workers: Workers, margins: np.ndarray | None = None
+) -> FittedClass:
+    """`margins` are those of every training molecule, from held-out temperatures."""
     taught = labelled.take(np.flatnonzero(labelled.y != PRESUMED))
     scored, on_unseen = np.flatnonzero(taught.is_measured), partial(_class_fold, taught, recipe)
     strata, rows = np.c_[taught.y, taught.is_measured], taught.take(scored)
@@ -103,6 +109,10 @@ def fit_class_target(labelled: Rows, recipe: Recipe, workers: Workers) -> Fitted
         # Users ask about new series and about new members of known ones, so calibrate on both.
         members = grouped_splits(np.arange(len(taught.y)), 5, recipe.seed, strata)
         new_members = out_of_fold(on_unseen, members, workers)[scored]
+        if margins is not None:
+            new_series[:, 0] += margins[rows.places]
+            new_members[:, 0] += margins[rows.places]
+            target = replace(target, margin=Margin())
         calibration, threshold = _calibrated(new_series, new_members, rows)
         target, chances = replace(target, calibration=calibration, threshold=threshold), calibration.chance(new_series)
         called = np.zeros(len(rows.y), dtype=bool)
@@ -138,7 +148,8 @@ def _class_figures(rows: Rows, called: np.ndarray) -> dict[str, Any]:
 
 def _number_fold(rows: Rows, recipe: Recipe, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     part, unseen = rows.split(train, test)
-    similarity = Pairs(unseen, part.features.take(thinned(len(train), MAX_COMPARED))).min_max(WHOLE).max(axis=1)
+    part = part.having(part.y)
+    similarity = Pairs(unseen, part.features.take(thinned(len(part.y), MAX_COMPARED))).min_max(WHOLE).max(axis=1)
     value, scale = ErrorScale().with_value(recipe.fit(part, False), unseen, similarity)
     return np.c_[value, scale, np.full(len(test), np.median(part.y))]
 
@@ -155,11 +166,23 @@ def _family_factors(scores: np.ndarray, families: np.ndarray, series: np.ndarray
     return factors
 
 
-def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[NumberTarget, dict[str, Any], np.ndarray]:
-    """Also returns each row's held-out prediction and its half-width."""
-    families = np.array([FAMILIES.index(family) for family in rows.families])
-    splits = grouped_splits(rows.groups, 5, recipe.seed, families)
-    value, scales, guess = out_of_fold(partial(_number_fold, rows, recipe), splits, workers).T
+def _splits_with_onlookers(rows: Rows, families: np.ndarray, seed: int) -> list[Split]:
+    """A row without a value goes with its group, so that it too gets a held-out prediction."""
+    known = np.flatnonzero(~np.isnan(rows.y))
+    splits = grouped_splits(rows.groups[known], 5, seed, families[known])
+    fold_of = np.arange(rows.groups.max() + 1) % len(splits)
+    for fold, (_, test) in enumerate(splits):
+        fold_of[rows.groups[known[test]]] = fold
+    folds = fold_of[rows.groups]
+    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(len(splits))]
+
+
+def fit_number_target(every: Rows, recipe: Recipe, workers: Workers) -> tuple[NumberTarget, dict[str, Any], np.ndarray]:
+    """Also returns each row's held-out prediction and its half-width, even where `every.y` is NaN."""
+    every_family, known = np.array([FAMILIES.index(family) for family in every.families]), ~np.isnan(every.y)
+    splits = _splits_with_onlookers(every, every_family, recipe.seed)
+    held_out = out_of_fold(partial(_number_fold, every, recipe), splits, workers)
+    rows, families, (value, scales, guess) = every.having(every.y), every_family[known], held_out[known].T
     errors, dummy_errors = np.abs(value - rows.y), np.abs(guess - rows.y)
     factors = _family_factors(errors / scales, families, rows.series)
     conformal, useless = Conformal.calibrate(errors, scales * factors[families]), Conformal.calibrate(dummy_errors)
@@ -171,7 +194,7 @@ def fit_number_target(rows: Rows, recipe: Recipe, workers: Workers) -> tuple[Num
         "dummy": float(f"{dummy_errors.mean():.3g}"),
         "beats_dummy": clearly_lower(errors, dummy_errors, rows.series, 1.645),
     }
-    return target, figures, np.array([value, conformal.half_width(scales * factors[families])])
+    return target, figures, np.array([held_out[:, 0], conformal.half_width(held_out[:, 1] * factors[every_family])])
 
 
 def _counts(rows: Rows) -> dict[str, int]:

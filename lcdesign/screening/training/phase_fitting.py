@@ -61,7 +61,7 @@ def fit_phases(rows: Rows, seed: int, workers: Workers) -> tuple[PhaseChances, l
     lines = np.tile([1.0, 0.0], (len(KINDS), 1))
     for kind, name in enumerate(KINDS):
         known, truth, weights = _stated(rows, kind, rows.is_measured)
-        if min(len(set(rows.groups[known][truth == label])) for label in (0, 1)) < 2:
+        if (fewest := min(len(set(rows.groups[known][truth == label])) for label in (0, 1))) < 2:
             continue
         odds = held_out[known, kind]
         terms = np.c_[odds, np.ones(len(odds))]
@@ -76,7 +76,7 @@ def fit_phases(rows: Rows, seed: int, workers: Workers) -> tuple[PhaseChances, l
                 "measure": "AUC",
                 "model": round(auc, 3),
                 "dummy": 0.5,
-                "beats_dummy": bool(auc > 0.6),
+                "beats_dummy": bool(auc - 0.5 > 1.645 * np.sqrt(auc * (1 - auc) / fewest)),
             }
         )
     return replace(chances, slopes=lines[:, 0].clip(0.2), intercepts=lines[:, 1]), report

@@ -1,7 +1,7 @@
 """`lcdesign.train`: from a table of compounds to a saved model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from lcdesign.parallel import LOCAL, Workers
 from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.training import default_method, labels, paper_methods
-from lcdesign.screening.training.assembly import fit_model
+from lcdesign.screening.training.assembly import fit_model, remembered
 from lcdesign.screening.training.fitting import Recipe
 from lcdesign.screening.training.labelled import with_database
 
@@ -109,13 +109,14 @@ def train(
     if taken := _OUR_COLUMNS & set(targets):
         raise InputError(f"{taken.pop()!r} is a column that screen writes; rename the target")
     labelled = labels.read_labelled(settled(data, is_smiles), targets, featuriser.own_columns, column, reading)
-    credits = [credit]
+    credits, own = [credit], remembered(labelled, True)
     if add_database:
         lc_database.DATASET.require()
         labelled = with_database(labelled, load_database().compounds, recipe.method == "default")
         credits += dict.fromkeys(source.DATASET.citation for source in cached_sources())
     card = {"data": description(data), "credit": "; ".join(filter(None, credits)), "notes": reading.notes()}
     model = fit_model(labelled, featuriser, recipe, card, workers)
+    model = replace(model, verdict_rules=replace(model.verdict_rules, own=own))
     if output:
         model.save(output)
     return model
