@@ -299,7 +299,7 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
     alone = seconds(partial(lcdesign.screen, smiles, workers=ONE), 2)
     yield (
         "screen 10,000 bent-cores on one core; RDKit's parsing and one fingerprint",
-        "≤ 8",
+        "≤ 5",
         alone,
         seconds(partial(parse_and_fingerprint, path), 2),
     )
