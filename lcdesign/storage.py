@@ -48,7 +48,14 @@ def write_archive(path: Path, value: object, **header: object) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():
             # A bare ZipInfo has a fixed date, so the same value gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, _packing(content))
+
+
+def _packing(content: bytes) -> int:
+    """Inflating a large array of noise would slow every start, and save little."""
+    sample = content[: 1 << 16]
+    is_noise = len(content) > 1 << 20 and len(zlib.compress(sample)) > 0.8 * len(sample)
+    return zipfile.ZIP_STORED if is_noise else zipfile.ZIP_DEFLATED
 
 
 def read_manifest(archive: zipfile.ZipFile) -> dict[str, Any]:

@@ -17,6 +17,10 @@ def thinned(count: int, most: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).permutation(count)[:most])
 
 
+def _last_bits_of_codes(items: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(items, dtype="<u8").view("<u2")[2::4]
+
+
 @stored("counts")
 @dataclass(frozen=True)
 class Counts:
@@ -65,10 +69,13 @@ class Counts:
         """Σ min(a, b) for each pair of rows. Whole numbers, so exact in single precision."""
         own_items, own = self._incidence
         if len(self.sizes) < _FEW_ROWS and len(own_items):  # they would never repay indexing the references
-            place = np.searchsorted(own_items[:-1], references.items)
+            sieve = np.zeros(1 << 16, dtype=bool)
+            sieve[_last_bits_of_codes(own_items)] = True
+            hopeful = np.flatnonzero(sieve.take(_last_bits_of_codes(references.items)))
+            place = np.searchsorted(own_items[:-1], references.items[hopeful])
+            shared = own_items[place] == references.items[hopeful]
             found = np.zeros((len(own_items), len(references.sizes)), dtype=np.float32)
-            shared = own_items[place] == references.items
-            found[place[shared], references.rows[shared]] = 1
+            found[place[shared], references.rows[hopeful[shared]]] = 1
             return own.astype(np.float32).T @ found
         distinct, places = references._distinct
         their_items, theirs = distinct._incidence

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -114,10 +113,11 @@ class KernelPredictor:
         covariance = self.kernel(self.references, self.references) + np.diag(self.noise)
         return replace(self, whitening=np.triu(np.linalg.inv(np.linalg.cholesky(covariance)).T).astype(np.float32))
 
-    @cached_property
-    def _whitening(self) -> np.ndarray:
+    def _whitened(self, kernel: np.ndarray) -> np.ndarray:
+        """In blocks, which pass over the triangle of zeros and are quick to widen to double precision."""
         assert self.whitening is not None
-        return self.whitening.astype(float)
+        blocks = pairwise(np.linspace(0, len(self.weights), 7).astype(int))
+        return np.hstack([kernel[:, :stop] @ self.whitening[:stop, start:stop].astype(float) for start, stop in blocks])
 
     def predict(self, features: Features) -> np.ndarray:
         return self.offset + self.unit * (self.kernel(self.standardised(features), self.references) @ self.weights)
@@ -125,17 +125,15 @@ class KernelPredictor:
     def predict_with_deviation(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
         rows = self.standardised(features)
         kernel = self.kernel(rows, self.references)
-        explained, ends = np.zeros(len(rows)), np.linspace(0, len(self.weights), 5).astype(int)
-        for start, stop in pairwise(ends):  # the whitening is triangular, so its zeros are passed over
-            whitened = kernel[:, :stop] @ self._whitening[:stop, start:stop]
-            explained += np.einsum("ij,ij->i", whitened, whitened)
+        whitened = self._whitened(kernel)
+        explained = np.einsum("ij,ij->i", whitened, whitened)
         variance = sum(term.diagonal(rows) for term in self.terms) - explained + np.median(self.noise)
         return self.offset + self.unit * (kernel @ self.weights), self.unit * np.sqrt(variance)
 
     def covariance(self, features: Features) -> np.ndarray:
         """How the errors of these rows go together, scatter included."""
         rows = self.standardised(features)
-        whitened = self.kernel(rows, self.references) @ self._whitening
+        whitened = self._whitened(self.kernel(rows, self.references))
         scatter = np.median(self.noise) * np.eye(len(rows))
         return self.unit**2 * (self.kernel(rows, rows) - whitened @ whitened.T + scatter)
 

@@ -63,7 +63,9 @@ class Margin:
 
     def of(self, melting: Estimate, clearing: Estimate) -> np.ndarray:
         joint = np.hypot(melting.half_width, clearing.half_width).clip(1e-9)
-        return self.weight * self.most * np.tanh((clearing.value - melting.value + self.supercooling) / joint / self.most)
+        return (
+            self.weight * self.most * np.tanh((clearing.value - melting.value + self.supercooling) / joint / self.most)
+        )
 
 
 @stored("class target")
