@@ -3,6 +3,8 @@
 It adds the models that are missing and their predictions, and never rewrites a record.
 """
 
+import os
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -90,6 +92,7 @@ def predictions(name, model):
 
 
 if __name__ == "__main__":
+    os.environ["LCDESIGN_CACHE"] = tempfile.mkdtemp()  # verdicts depend on which data are at hand
     folder = FOLDER / str(FORMAT_VERSION)
     folder.mkdir(exist_ok=True)
     for name, fit in FITS.items():
