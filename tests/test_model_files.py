@@ -117,7 +117,7 @@ def test_a_changed_descriptor_or_fingerprint_is_named_on_opening(path, monkeypat
         patch.setitem(mesogen._POLAR, "cyano", 0.9)
         MoleculeModel.load(path)
     monkeypatch.setattr(fingerprints, "_scramble", lambda codes: codes)
-    with pytest.raises(InputError, match="the core fingerprint, the sides fingerprint.* changed"):
+    with pytest.raises(InputError, match=r"the core fingerprint, the sides fingerprint.* changed"):
         MoleculeModel.load(path)
 
 
