@@ -123,6 +123,7 @@ def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:
 def _make_first(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[str]:
     """The likeliest enantiotropic member, then the one whose clearing point would tell most about the rest."""
     unmade = table.filter(like="measured_").select_dtypes(exclude="str").isna().all(axis=1).to_numpy()
+    unmade = unmade & (np.asarray(table.get("verdict", "")) != UNLIKELY)
     if "p_lc" not in table or not unmade.any() or not table["lc"].any():
         return []
 
