@@ -153,6 +153,7 @@ def test_our_own_output_is_read_back_without_its_predicted_phases(tmp_path):
     assert cli("screen", DATA / "simulated-compounds.csv", "-o", tmp_path / "o.csv").code == 0
     again, first = (lcdesign.series(path, "3-5") for path in (tmp_path / "o.csv", DATA / "simulated-compounds.csv"))
     assert list(again["measured_phases"]) == list(first["measured_phases"])
+    assert cli("train", tmp_path / "o.csv", "--target", "phases").fails_with("yours are in input_phases")
 
 
 def test_an_unlikely_member_is_never_the_one_to_make(public_data):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
 from lcdesign.files.tables import MissingColumn, Reading
 from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
@@ -29,6 +30,9 @@ def _targets(sheet: LabSheet, targets: Sequence[str]) -> tuple[dict[str, Observe
     """Their values, which of them are classes, which follow from phase sequences, and those sequences."""
     table, spread = sheet.table, spread_columns(sheet.table)[0]
     columns = {target: table.find(target) for target in targets}
+    if PHASES.name in columns.values() and {"verdict", "p_nematic"} <= set(table.columns):
+        yours = "; yours are in input_phases" if "input_phases" in table.columns else ""
+        raise InputError(f"{table.origin}: the column phases holds lcdesign's predictions{yours}")
     written = [c for c in columns.values() if c and ((c in spread and not quantity_of(c)) or holds_sequences(table, c))]
     found: dict[str, Observed] = {}
     classes: list[str] = []
