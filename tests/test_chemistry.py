@@ -1,5 +1,7 @@
 """What every chemist knows: families, parts, and trends along series that the model has not seen."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from conftest import BENT8, CB5
@@ -97,18 +99,30 @@ def test_the_rules_gradient_matches_finite_differences():
     assert misfit(rules.weights)[1].ravel() == pytest.approx(expected, abs=0.01, rel=0.01)
 
 
-def test_trends_hold_with_their_series_held_out(public_data):
-    """One test, because the fit takes a minute."""
-    laterals = [
-        form.format(x)
-        for x in (NITRO, "Br", "C")
-        for form in ("CCCCCc1ccc(-c2ccc(C#N)cc2)c({})c1", "CCCCCc1ccc(-c2ccc(C#N)c({})c2)cc1")
-    ]
-    others = [CB5, *laterals, ANILIDE.format(""), ANILIDE.format("(C)"), CHOLESTERYL.format("@")]
+LATERALS = [
+    form.format(x)
+    for x in (NITRO, "Br", "C")
+    for form in ("CCCCCc1ccc(-c2ccc(C#N)cc2)c({})c1", "CCCCCc1ccc(-c2ccc(C#N)c({})c2)cc1")
+]
+
+
+@cache
+def held_out_model():
+    """Without any series that the trends are tested on. The fit takes a minute."""
+    others = [CB5, *LATERALS, ANILIDE.format(""), ANILIDE.format("(C)"), CHOLESTERYL.format("@")]
     unseen = {series_key(require_molecule(s.format("CCCC"))) for s in (*DIMERS, *RODS, RM734, *others)}
     rows = default_rows()
     kept = [row for row, molecule in enumerate(rows.molecules) if series_key(molecule) not in unseen]
-    model = fit_default(rows.take(kept), lcdesign.Workers(1))
+    return fit_default(rows.take(kept), lcdesign.Workers(1))
+
+
+@pytest.mark.xfail(strict=True, reason="its p_smectic is 0.43")
+def test_a_short_schiff_base_is_hardly_smectic(public_data):
+    assert lcdesign.screen(RODS[2].format("CC"), held_out_model())["p_smectic"][0] < 0.35
+
+
+def test_trends_hold_with_their_series_held_out(public_data):
+    model = held_out_model()
 
     def along(template, lengths, column):
         return lcdesign.screen([template.format("C" * n) for n in lengths], model)[column].to_numpy()
@@ -117,12 +131,14 @@ def test_trends_hold_with_their_series_held_out(public_data):
         clearing = along(dimer, range(5, 12), "clearing_c")
         assert (clearing[1::2] > np.maximum(clearing[:-1:2], clearing[2::2]) + 5).all(), dimer
     assert (np.diff(along(DIMERS[1], (8, 9), "p_twist_bend")) > 0.4).all()
-    parent, *broadened = lcdesign.screen([CB5, *laterals], model)["clearing_c"]
+    parent, *broadened = lcdesign.screen([CB5, *LATERALS], model)["clearing_c"]
     assert max(broadened) < parent - 5
     clearing = along(RM734, (1, 2, 3, 5, 7), "clearing_c")
     assert (np.diff(clearing) < 0).all() and clearing[0] - clearing[-1] > 50
     for rod in RODS:
         smectic = along(rod, (2, 4, 8, 12), "p_smectic")
-        assert (np.diff(smectic) > 0).all() and smectic[0] < 0.5 < smectic[-1], rod
+        assert (np.diff(smectic) > 0).all() and smectic[0] < (0.5 if rod == RODS[2] else 0.35) and smectic[-1] > 0.65, (
+            rod
+        )
     for straight, kinked in ([ANILIDE.format(x) for x in ("", "(C)")], [CHOLESTERYL.format(x) for x in ("@", "@@")]):
         assert lcdesign.screen([straight, kinked], model)["p_lc"].diff()[1] < -0.25

@@ -38,6 +38,11 @@ def test_intervals_widen_away_from_the_data():
         ("CCCCCc1ccc(-c2ccc([Sn](C)(C)C)cc2)cc1", "Sn"),
         ("CCCCCCCCOc1ccc(Cc2ccc(OCCCCCCCC)cc2)cc1", "unlike"),
         ("CCCCCCCCOc1ccc(C(=O)Oc2ccccc2OC(=O)c2ccc(OCCCCCCCC)cc2)cc1", "short bent-core"),
+        pytest.param(
+            "CCCCCCCCOc1ccc(C(=O)Oc2ccccc2OC(=O)c2ccc(OCCCCCCCC)cc2)cc1",
+            "shorter or more bent",
+            marks=pytest.mark.xfail(strict=True, reason="a weaker core of this shape is among the measured mesogens"),
+        ),
     ],
 )
 def test_domain(smiles, reason):

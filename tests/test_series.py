@@ -295,3 +295,10 @@ def test_the_short_list_is_ranked_and_diverse():
 @pytest.mark.parametrize("rod_rings", [[], [2, 3], "2-3"])
 def test_bent_cores_alone_need_no_word_on_rods(rod_rings):
     assert lcdesign.build_library(None, ["bent-core"], rod_rings).size == lcdesign.build_library(shapes="bent").size
+
+
+@pytest.mark.xfail(strict=True, reason="a lateral chain is varied only by its letter")
+def test_one_member_regenerates_a_series_of_lateral_chains():
+    template = "COc1ccc(C(=O)Oc2ccc(C(=O)Oc3ccc([N+](=O)[O-])cc3)cc2)c(O{})c1"
+    made = lcdesign.series(template.format("C" * 7), [3])["canonical_smiles"][0]
+    assert made == require_molecule(template.format("CCC")).smiles

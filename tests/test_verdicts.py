@@ -56,7 +56,9 @@ def test_papers_that_share_a_series_are_held_out_together():
 )
 def test_textbook_molecules_get_their_phase(smiles, phases):
     row = lcdesign.screen(smiles).iloc[0]
-    assert row["verdict"] != "unlikely" and phases in row["phases"].split(", ")
+    # The dimer's and the disc's verdicts have a test of their own.
+    allowed = ("likely", "measured LC", *(["unsure"] if row["family"] in ("dimer", "disc") else []))
+    assert row["verdict"] in allowed and phases in row["phases"].split(", ")
     assert ("nematic" in phases) == (row["p_nematic"] > 0.5)
     assert row["p_nematic"] >= max(row["p_twist_bend"], row["p_ferroelectric_nematic"])
 
@@ -159,3 +161,22 @@ def test_our_own_output_is_read_back_without_its_predicted_phases(tmp_path):
 def test_an_unlikely_member_is_never_the_one_to_make(public_data):
     rows = lcdesign.series(CB5, "1-6")
     assert rows["verdict"][0] == "unlikely" and "Make" not in str(rows.attrs["statements"])
+
+
+@pytest.mark.xfail(strict=True, reason="p_lc hardly ranks dimers or discs, and leaves these unsure")
+@pytest.mark.parametrize(
+    "smiles",
+    [
+        "N#Cc1ccc(-c2ccc(CCCCCCCCCc3ccc(-c4ccc(C#N)c(F)c4)cc3)cc2)cc1",
+        "CCCCCCCCCOc1cc2c3cc(OCCCCCCCCC)c(OCCCCCCCCC)cc3c3cc(OCCCCCCCCC)c(OCCCCCCCCC)cc3c2cc1OCCCCCCCCC",
+    ],
+)
+def test_a_textbook_dimer_or_disc_is_likely(smiles):
+    assert lcdesign.screen(smiles)["verdict"][0] in ("likely", "measured LC")
+
+
+@pytest.mark.xfail(strict=True, reason="it rises from 0.71 to 0.88")
+def test_a_measured_smectic_adds_a_fifth_to_the_next_member_s_chance():
+    measured = pd.DataFrame({"n": [4, 6], "phases": ["Cr 80 SmA 120 N 200 I", "Cr 90 I"]})
+    before, after = (lcdesign.series(ESTER, "3-6", measured=own)["p_smectic"][2] for own in (None, measured))
+    assert after > before + 0.2
