@@ -9,6 +9,7 @@ import numpy as np
 from lcdesign.learn.features import Features
 from lcdesign.molecules.anatomy import SHAPES, Anatomy, dissect
 from lcdesign.molecules.descriptors import mesogen
+from lcdesign.molecules.descriptors.dipoles import DIPOLES, dipole_matrix, dipoles
 from lcdesign.molecules.descriptors.fingerprints import circular_counts, word_counts
 from lcdesign.molecules.descriptors.meanings import MEANINGS, SUPERSEDED
 from lcdesign.molecules.descriptors.order_rules import OrderRules
@@ -59,7 +60,9 @@ class Featuriser:
     @property
     def slow_columns(self) -> list[int]:
         unused = set(self.unused.tolist())
-        slow = (i for i, name in enumerate(self.descriptors) if name not in MEANINGS and name not in PARTS)
+        slow = (
+            i for i, name in enumerate(self.descriptors) if not (name in MEANINGS or name in PARTS or name in DIPOLES)
+        )
         return [index for index in slow if index not in unused]
 
     @property
@@ -79,6 +82,10 @@ class Featuriser:
         builds = list(map(build_of, molecules, anatomies))
         if parts := {name: index for index, name in enumerate(self.descriptors) if name in PARTS}:
             dense[:, list(parts.values())] = part_matrix(molecules, builds, list(parts))
+        polar = {name: index for index, name in enumerate(self.descriptors) if name in DIPOLES}
+        moments = list(map(dipoles, molecules, anatomies)) if polar else []
+        if polar:
+            dense[:, list(polar.values())] = dipole_matrix(moments, list(polar))
         if self.stabilities:
             counted = dense[:, [parts[name] for name in self.stabilities.parts]]
             dense[:, -len(self.stabilities.names) :] = self.stabilities.columns(counted)
@@ -92,7 +99,9 @@ class Featuriser:
         if self.own_columns:
             dense[:, len(self.descriptors) :][:, : len(self.own_columns)] = own
         radii = {"": self.radius} | ({"wide ": self.wide_radius} if self.wide_radius else {})
-        counts = circular_counts(molecules, [anatomy.scaffold for anatomy in anatomies], radii)
+        counts = circular_counts(
+            molecules, [anatomy.scaffold for anatomy in anatomies], radii, [one.headings for one in moments]
+        )
         features = Features(dense, counts | {"parts": word_counts(words)}, self.names)
         shapes, families = np.array([a.shape for a in anatomies]), np.array([build.family for build in builds])
         if self.stabilities:  # by the older rule of shapes, a short spacer is a bend

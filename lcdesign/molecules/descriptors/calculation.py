@@ -17,6 +17,7 @@ from lcdesign.errors import InputError
 from lcdesign.molecules.anatomy import Anatomy, dissect
 from lcdesign.molecules.descriptors import meanings, mesogen, shape_3d
 from lcdesign.molecules.descriptors.cache import DescriptorCache
+from lcdesign.molecules.descriptors.dipoles import DIPOLES, dipole_matrix, dipoles
 from lcdesign.molecules.descriptors.order_rules import OrderRules
 from lcdesign.molecules.descriptors.parts import PARTS, part_matrix
 from lcdesign.molecules.families import build_of
@@ -46,6 +47,7 @@ def _own() -> dict[str, Descriptor]:
     return (
         {name: Descriptor("mesogen2d", False, text) for name, text in meanings.MEANINGS.items()}
         | {name: Descriptor("parts", False, text) for name, text in PARTS.items()}
+        | {name: Descriptor("dipoles", False, text) for name, text in DIPOLES.items()}
         | {name: Descriptor("mesogen3d", True, text) for name, text in shape_3d.MEANINGS.items()}
         | dict.fromkeys(_WHIM, Descriptor("WHIM", True, "WHIM index of 3D size, shape or symmetry"))
     )
@@ -67,7 +69,7 @@ def resolve(request: str | Sequence[str]) -> list[str]:
     groups: dict[str, list[str]] = {"2d": [], "3d": [], "mesogen": []}
     for name, descriptor in known.items():
         is_own = descriptor.family.startswith("mesogen")
-        if name not in PARTS:
+        if name not in PARTS and name not in DIPOLES:
             groups["mesogen" if is_own else "3d" if descriptor.is_3d else "2d"].append(name)
         groups.setdefault(descriptor.family.lower(), []).append(name)
     names: list[str] = []
@@ -166,6 +168,8 @@ def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None
     asked = {family.name for family in families}
     if "parts" in asked:
         found |= zip(PARTS, part_matrix([molecule], [build_of(molecule, anatomy)], list(PARTS))[0])
+    if "dipoles" in asked:
+        found |= zip(DIPOLES, dipole_matrix([dipoles(molecule, anatomy)], list(DIPOLES))[0])
     with rdBase.BlockLogs(), no_warnings():
         conformer = (own or extended_conformer(molecule, method)) if any(family.is_3d for family in families) else None
         if conformer and "mesogen3d" in asked:

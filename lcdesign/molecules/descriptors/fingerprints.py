@@ -31,9 +31,15 @@ def _scramble(codes: np.ndarray) -> np.ndarray:
 
 
 def circular_counts(
-    molecules: Sequence[Molecule], scaffolds: Sequence[set[int]], radii: dict[str, int]
+    molecules: Sequence[Molecule],
+    scaffolds: Sequence[set[int]],
+    radii: dict[str, int],
+    headings: Sequence[Sequence[int]] = (),
 ) -> dict[str, Counts]:
-    """Each atom's surroundings out to each radius, for the `core` and the `sides`; the radius's name comes first."""
+    """Each atom's surroundings out to each radius, for the `core` and the `sides`; the radius's name comes first.
+
+    With each atom's `headings`, `polar` has those of the heteroatoms, told apart by which way they point.
+    """
     sizes = np.array([len(molecule.labels) for molecule in molecules], dtype=int)
     offsets = np.cumsum(sizes) - sizes
     owner = np.repeat(np.arange(len(molecules)), sizes)
@@ -57,10 +63,15 @@ def circular_counts(
         layers.append(_scramble(around))
     stacked = np.stack(layers) >> np.uint64(32)
     parts = {"core": in_core, "sides": ~in_core}
-    return {
+    counts = {
         prefix + name: Counts.tally(
             np.tile(owner[mask], radius + 1), stacked[: radius + 1, mask].ravel(), len(molecules)
         )
         for prefix, radius in radii.items()
         for name, mask in parts.items()
     }
+    if headings:
+        is_polar = np.array([label not in ("C", "c") for molecule in molecules for label in molecule.labels])
+        turned = _scramble(np.stack(layers) + (np.concatenate(headings) + 2).astype(np.uint64)) >> np.uint64(32)
+        counts["polar"] = Counts.tally(np.tile(owner[is_polar], len(layers)), turned[:, is_polar].ravel(), len(sizes))
+    return counts
