@@ -7,11 +7,11 @@ from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.optimize import minimize
 
 from lcdesign.learn.features import Features, thinned
-from lcdesign.learn.kernels import KernelPredictor, Pairs, Term, squared_distances
+from lcdesign.learn.kernels import MAX_WHITENED, KernelPredictor, Pairs, Term, squared_distances
 from lcdesign.learn.predictors import sigmoid
 
 # Cost grows with the cube of the rows, so larger sets are sampled.
-MAX_REFERENCES = 2000
+MAX_REFERENCES = 3500
 _MAX_TUNING_ROWS = 1000
 _LEAST_NOISE = 1e-4
 _NEWTON_STEPS = 5
@@ -34,6 +34,8 @@ def fit_gaussian_process(
 ) -> KernelPredictor:
     """`noise` and the terms' variances are shares of the variance of `values`. A weight divides a row's noise."""
     kept = thinned(len(values), MAX_REFERENCES)
+    if len(kept) > MAX_WHITENED:  # the first of them must be a fair sample
+        kept = np.random.default_rng(0).permutation(kept)
     used = {name for t in terms for names in t.fingerprints for name in names.split("+")}
     features = replace(features, counts={name: own for name, own in features.counts.items() if name in used})
     features, values = features.take(kept), values[kept]

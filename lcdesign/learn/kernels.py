@@ -9,6 +9,8 @@ import numpy as np
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.storage import stored
 
+MAX_WHITENED = 1400  # references behind a deviation; a model's size and time grow with their square
+
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     squares = a @ (-2 * b.T)
@@ -89,7 +91,8 @@ class KernelPredictor:
     weights: np.ndarray
     offset: float
     unit: float
-    whitening: np.ndarray | None = None  # needed for deviations; stored, as working it out would slow every start
+    # Of the first references, for deviations. It is stored, as working it out would slow every start.
+    whitening: np.ndarray | None = None
     levels_off_at: float = 5.0  # standard deviations, beyond which a linear term has nothing to go on
 
     def standardised(self, features: Features) -> Features:
@@ -110,13 +113,14 @@ class KernelPredictor:
         return total
 
     def with_deviations(self) -> "KernelPredictor":
-        covariance = self.kernel(self.references, self.references) + np.diag(self.noise)
+        first = self.references.take(np.arange(min(len(self.references), MAX_WHITENED)))
+        covariance = self.kernel(first, first) + np.diag(self.noise[: len(first)])
         return replace(self, whitening=np.triu(np.linalg.inv(np.linalg.cholesky(covariance)).T).astype(np.float32))
 
     def _whitened(self, kernel: np.ndarray) -> np.ndarray:
         """In blocks, which pass over the triangle of zeros and are quick to widen to double precision."""
         assert self.whitening is not None
-        blocks = pairwise(np.linspace(0, len(self.weights), 7).astype(int))
+        blocks = pairwise(np.linspace(0, len(self.whitening), 7).astype(int))
         return np.hstack([kernel[:, :stop] @ self.whitening[:stop, start:stop].astype(float) for start, stop in blocks])
 
     def predict(self, features: Features) -> np.ndarray:

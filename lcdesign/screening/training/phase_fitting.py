@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from lcdesign.learn.features import thinned
-from lcdesign.learn.gaussian_process import MAX_REFERENCES, logistic_weights
+from lcdesign.learn.gaussian_process import logistic_weights
 from lcdesign.learn.validation import grouped_splits, label_weights, out_of_fold
 from lcdesign.parallel import Workers
 from lcdesign.phases import KINDS
@@ -18,6 +18,7 @@ from lcdesign.screening.stabilities import RULE
 from lcdesign.screening.targets import closeness
 from lcdesign.screening.training.rows import OTHER_POWER, Rows, phase_trust
 
+_MAX_REFERENCES = 2000
 _CORRECTION_VARIANCE = 4.0  # in log-odds
 _CALIBRATION_VARIANCE = np.array([0.2**2, 0.5**2])  # of the slope and the intercept, around 1 and 0
 
@@ -33,7 +34,7 @@ def _stated(rows: Rows, kind: int, among: np.ndarray | bool = True) -> tuple[np.
 
 
 def _uncalibrated(rows: Rows) -> PhaseChances:
-    rows = rows.take(thinned(len(rows.y), MAX_REFERENCES))
+    rows = rows.take(thinned(len(rows.y), _MAX_REFERENCES))
     columns, count = np.array([rows.features.names.index(RULE + kind) for kind in KINDS]), len(KINDS)
     corrections = np.zeros(rows.y.shape)
     chances = PhaseChances(
