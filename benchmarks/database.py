@@ -10,6 +10,7 @@ from lcdesign.measurements.public import all_sources, complete_database
 from lcdesign.molecules.anatomy import dissect, is_five_ring_bent_core
 from lcdesign.molecules.families import build_of
 from lcdesign.phases import KINDS
+from lcdesign.quantities import OF_MESOPHASE
 from lcdesign.screening.training.labelled import TEXTBOOK
 from lcdesign.screening.training.refit import default_rows
 from lcdesign.screening.training.rows import phase_labels
@@ -21,7 +22,7 @@ training_rows = cache(default_rows)
 @cache
 def database_table() -> pd.DataFrame:
     """In the order of `training_rows`. A column such as "literature lc" says whether that source gave that value."""
-    rows, reports = training_rows(), complete_database().compounds.reports
+    rows, reports = training_rows(), complete_database(*OF_MESOPHASE).compounds.reports
     anatomies, identities = list(map(dissect, rows.molecules)), [molecule.identity for molecule in rows.molecules]
     values, presumed = rows.classes | rows.numbers, rows.classes["lc"] == PRESUMED
     sources = {name: [{one.source for one in reports.get((key, name), ())} for key in identities] for name in TARGETS}

@@ -12,6 +12,7 @@ IN_ITS_UNIT = "any header with a unit of the right kind"
 LIKE_KELVIN = 250  # one mesogen may melt above this many °C, but hardly all on a sheet
 _ENDS_IN_UNIT = rf"(?:^|[\s_,/(\[]+(?:in )?|(?=°))(?:{ANY_UNIT})[\s)\]]*$"
 _BRACKETS = r"[(\[]([^()\[\]]*)[)\]]"
+_AT_A_TEMPERATURE = r"((?:[(\[@,] ?| at |ε[ _]?)\d+) ?(?:°? ?c|k)\b(?!/)"  # a condition, and not the unit
 _HOW_MEASURED = r"(?<![a-z])((on|1st|2nd|first|second) )?(heating|cooling|onset|peak|dsc|pom|exp|obs|found)(?![a-z])"
 
 
@@ -34,7 +35,7 @@ class Quantity:
         stem, unit = split_header(header)
         if name_key(header) == name_key(self.name):
             return 0
-        if (unit and self.unit and unit.base != self.unit) or re.search(self.never, name_key(stem)):
+        if (unit and (self.unit or self.conflict) and unit.base != self.unit) or re.search(self.never, name_key(stem)):
             return None
         keys = {name_key(stem), name_key(re.sub(_BRACKETS, "", stem))}  # T(N-I), and Tm (onset)
         if self.conflict:  # what is measured of a compound
@@ -112,6 +113,15 @@ CLEARING_ENTHALPY = Quantity(
     (0, 100),
     never=f"{_OTHER_HEAT}|hcr",
 )
+DELTA_EPS = Quantity(
+    "delta_eps",
+    "Dielectric anisotropy",
+    "",
+    (r"((d|δ|∆|delta)(ε|eps|epsilon)|deltae|dielectricanisotropy(δε|∆ε)?)(extrap[a-z]*)?((at)?\d[\dckhz]*)?", "de|εa"),
+    10,  # it is extrapolated from a host, and hosts differ
+    (-100, 500),
+    never="calc|predict|estimat",
+)
 PHASES = Quantity("phases", "Phase sequence", "", ("(phase)?(sequence|transitions?)s?",))
 MOLAR_MASS = Quantity(
     "molar_mass", "Molar mass", "g/mol", ("mol(ar|ecular)?(mass|weight|wt)|mw|mr|fw", "m"), 0, (2, 1e5)
@@ -154,7 +164,8 @@ LABEL = Quantity("label", "Label", "", ("class", "phase", "sequence", "phasesequ
 BLOCK_KIND = Quantity("kind", "Kind of block", "", ("type",))
 BLOCK = Quantity("smiles", "Building block", "", ("block",))
 # What can be measured of a compound, and so learnt from its structure.
-OF_COMPOUNDS = {quantity.name: quantity for quantity in (LC, MELTING, CLEARING, ENTHALPY, CLEARING_ENTHALPY)}
+OF_COMPOUNDS = {quantity.name: quantity for quantity in (LC, MELTING, CLEARING, ENTHALPY, CLEARING_ENTHALPY, DELTA_EPS)}
+OF_MESOPHASE = (LC, MELTING, CLEARING)
 
 
 def quantity_of(name: str) -> Quantity | None:
@@ -170,6 +181,7 @@ def name_key(name: object) -> str:
 def split_header(header: str) -> tuple[str, Unit | None]:
     """The header without its unit, in lower case, and the unit; as in `Tm (K)`, `ΔH / J g-1` or `melting_c`."""
     text = folded(header[:200]).strip()
+    text = re.sub(_AT_A_TEMPERATURE, r"\1", text)
     two = re.fullmatch(r"(.+?) ?[(\[] ?[δ∆] ?[hs].*[)\]]", text)  # Tm/°C (ΔH/kJ mol-1)
     if two and (first := split_header(two[1]))[1] and first[1].base == "°C":
         return first

@@ -31,9 +31,20 @@ class Estimate:
     def half_width(self) -> np.ndarray:
         return np.zeros(len(self.value)) if self.high is None else self.high - self.value
 
+    def reach(self, side: int) -> np.ndarray:
+        """From the value to the upper (+1) or the lower (−1) end."""
+        end = self.high if side > 0 else self.low
+        return np.zeros(len(self.value)) if end is None else np.abs(end - self.value)
+
     @property
     def in_domain(self) -> np.ndarray:
         return np.array([not objection for objection in self.objections], dtype=bool)
+
+    def above_zero(self) -> Self:
+        """For what cannot be negative: the lower end is as many times below the value as the upper end is above."""
+        value = self.value.clip(1)
+        high = value + self.half_width
+        return replace(self, value=value, low=value**2 / high, high=high)
 
     def rounded(self, digits: int) -> Self:
         low, high = (None if end is None else end.round(digits) for end in (self.low, self.high))

@@ -108,7 +108,7 @@ def test_gaussian_process_equals_scikit_learn():
     mean, deviation = theirs.fit(fit.references.dense, Y).predict(
         fit.standardised(Features(X + 0.2)).dense, return_std=True
     )
-    ours = fit.with_deviations().predict_with_deviation(Features(X + 0.2))
+    ours = fit.predict_with_deviation(Features(X + 0.2))
     assert ours[0] == pytest.approx(mean) and ours[1] ** 2 == pytest.approx(
         deviation**2 + fit.noise[0] * Y.var(), rel=1e-4
     )
@@ -144,4 +144,3 @@ def test_conformal_coverage():
     residuals = rng.standard_t(4, 4000) * scales
     conformal = Conformal.calibrate(residuals[:2000], scales[:2000])
     assert np.mean(np.abs(residuals[2000:]) <= conformal.half_width(scales[2000:])) == pytest.approx(0.9, abs=0.025)
-    assert conformal.chance_above(np.array([-2.0, 0, 2]), np.array(2.0)) == pytest.approx([0.05, 0.5, 0.95], abs=0.01)

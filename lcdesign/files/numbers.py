@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lcdesign.errors import InputError
 
-MISSING = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "nd", "n.d.", "?"})
+MISSING = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "nd", "n.d.", "n/r", "?"})
 _SIGNS: dict[int, str] = str.maketrans(
     {"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "}
 )

@@ -7,11 +7,12 @@ from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.optimize import minimize
 
 from lcdesign.learn.features import Features, thinned
-from lcdesign.learn.kernels import MAX_WHITENED, KernelPredictor, Pairs, Term, squared_distances
+from lcdesign.learn.kernels import KernelPredictor, Pairs, Term, squared_distances
 from lcdesign.learn.predictors import sigmoid
 
 # Cost grows with the cube of the rows, so larger sets are sampled.
 MAX_REFERENCES = 3500
+MAX_WHITENED = 1400  # a model's size, and the time to predict, grow with the square of this
 _MAX_TUNING_ROWS = 1000
 _LEAST_NOISE = 1e-4
 _NEWTON_STEPS = 5
@@ -31,10 +32,14 @@ def fit_gaussian_process(
     noise: float,
     weights: np.ndarray | None = None,
     iterations: int = 25,
+    whitened: int = MAX_WHITENED,
 ) -> KernelPredictor:
-    """`noise` and the terms' variances are shares of the variance of `values`. A weight divides a row's noise."""
+    """`noise` and the terms' variances are shares of the variance of `values`. A weight divides a row's noise.
+
+    Its deviations rest on a sample of `whitened` rows.
+    """
     kept = thinned(len(values), MAX_REFERENCES)
-    if len(kept) > MAX_WHITENED:  # the first of them must be a fair sample
+    if len(kept) > whitened:  # the first of them must be a fair sample
         kept = np.random.default_rng(0).permutation(kept)
     used = {name for t in terms for names in t.fingerprints for name in names.split("+")}
     features = replace(features, counts={name: own for name, own in features.counts.items() if name in used})
@@ -52,7 +57,9 @@ def fit_gaussian_process(
         some = thinned(len(values), _MAX_TUNING_ROWS)
         terms, noise = _Evidence(rows.take(some), targets[some], terms, noise, weights[some]).maximise(iterations)
     draft = replace(draft, references=rows, terms=terms, noise=noise / weights + _LEAST_NOISE)
-    return replace(draft, weights=np.linalg.solve(draft.kernel(rows, rows) + np.diag(draft.noise), targets))
+    covariance = draft.kernel(rows, rows) + np.diag(draft.noise)
+    whitening = np.triu(np.linalg.inv(np.linalg.cholesky(covariance[:whitened, :whitened])).T).astype(np.float32)
+    return replace(draft, weights=np.linalg.solve(covariance, targets), whitening=whitening)
 
 
 def logistic_weights(kernel: np.ndarray, odds: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:

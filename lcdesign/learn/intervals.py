@@ -30,11 +30,6 @@ class Conformal:
     def half_width(self, scales: np.ndarray | float) -> np.ndarray:
         return self.factor * np.asarray(scales)
 
-    def chance_above(self, margin: np.ndarray, half_width: np.ndarray) -> np.ndarray:
-        """The chance that the truth exceeds a limit, when the prediction exceeds it by `margin`."""
-        within = np.interp(np.abs(margin) / half_width, self.scores, np.linspace(0, 0.995, len(self.scores)))
-        return 0.5 + 0.5 * np.sign(margin) * within
-
 
 @stored("logistic")
 @dataclass(frozen=True)

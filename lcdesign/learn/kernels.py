@@ -9,8 +9,6 @@ import numpy as np
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.storage import stored
 
-MAX_WHITENED = 1400  # references behind a deviation; a model's size and time grow with their square
-
 
 def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     squares = a @ (-2 * b.T)
@@ -112,16 +110,31 @@ class KernelPredictor:
                 total += term.between(pairs)
         return total
 
-    def with_deviations(self) -> "KernelPredictor":
-        first = self.references.take(np.arange(min(len(self.references), MAX_WHITENED)))
-        covariance = self.kernel(first, first) + np.diag(self.noise[: len(first)])
-        return replace(self, whitening=np.triu(np.linalg.inv(np.linalg.cholesky(covariance)).T).astype(np.float32))
-
     def _whitened(self, kernel: np.ndarray) -> np.ndarray:
         """In blocks, which pass over the triangle of zeros and are quick to widen to double precision."""
         assert self.whitening is not None
         blocks = pairwise(np.linspace(0, len(self.whitening), 7).astype(int))
         return np.hstack([kernel[:, :stop] @ self.whitening[:stop, start:stop].astype(float) for start, stop in blocks])
+
+    def taught(self, features: Features, values: np.ndarray) -> "KernelPredictor":
+        """With these rows among its references. The variances and scales stay as they were fitted."""
+        assert self.whitening is not None
+        rows, old, count = self.standardised(features), len(self.whitening), len(values)
+        kernel, noise = self.kernel(rows, self.references), np.full(count, np.median(self.noise))
+        whitened = self._whitened(kernel)
+        unexplained = self.kernel(rows, rows) - whitened @ whitened.T + np.diag(noise)
+        corner = np.triu(np.linalg.inv(np.linalg.cholesky(unexplained)).T)
+        columns = np.r_[-self.whitening @ (whitened.T @ corner), corner]
+        weights = np.insert(self.weights, old, np.zeros(count))
+        weights[: old + count] += columns @ (corner.T @ ((values - self.offset) / self.unit - kernel @ self.weights))
+        order = np.insert(np.arange(len(self.weights)), old, len(self.weights) + np.arange(count))
+        return replace(
+            self,
+            references=self.references.joined(rows).take(order),
+            noise=np.insert(self.noise, old, noise),
+            weights=weights,
+            whitening=np.c_[np.r_[self.whitening, np.zeros((count, old))], columns].astype(np.float32),
+        )
 
     def predict(self, features: Features) -> np.ndarray:
         return self.offset + self.unit * (self.kernel(self.standardised(features), self.references) @ self.weights)

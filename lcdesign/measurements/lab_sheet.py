@@ -26,6 +26,7 @@ from lcdesign.quantities import (
     LC,
     MELTING,
     MOLAR_MASS,
+    NAME,
     OF_COMPOUNDS,
     TEMPERATURE,
     Quantity,
@@ -35,7 +36,7 @@ from lcdesign.units import folded
 
 T = TypeVar("T")
 MAX_ROWS = 20_000
-SOURCE = "your own measurements"
+SOURCE = "your own"
 _TEMPERATURE_OF = {ENTHALPY: MELTING, CLEARING_ENTHALPY: CLEARING}
 _CLASS_WORDS = (
     dict.fromkeys(("yes", "y", "true", "lc", "mesogen", "mesogenic"), 1.0)
@@ -121,6 +122,13 @@ class LabSheet:
             return None
         return np.array([molar_mass(m) if m else np.nan for m in self.molecules])
 
+    def names(self) -> list[str]:
+        """From the column most like a name. A tie is no fault, as no number hangs on it."""
+        table = self.table
+        ranks = {column: rank for column in table.columns if (rank := NAME.rank(column)) is not None}
+        column = table.chosen(NAME) or min(ranks, key=ranks.__getitem__, default=None)
+        return table.text(table.take(column, NAME.name)) if column else [""] * len(table)
+
     def is_class(self, column: str) -> bool:
         """By the majority of its cells, so that a typo is reported as one."""
         cells = self.table.filled(column)
@@ -171,7 +179,9 @@ class LabSheet:
             for molecule, row, value, bound in zip(self.molecules, self.table.row_numbers, values.tolist(), bounds):
                 presumed = name in classes and value == PRESUMED
                 if molecule:
-                    yield Measurement(molecule, name, 0 if presumed else value, SOURCE, "", row, str(bound), presumed)
+                    yield Measurement(
+                        molecule, name, 0 if presumed else value, SOURCE, SOURCE, row, str(bound), presumed
+                    )
 
     def _column_of(self, quantity: Quantity) -> str | None:
         table = self.table
@@ -187,7 +197,7 @@ class LabSheet:
         if quantity.is_class:
             column = self._column_of(quantity)
             return Observed.exactly(self.classes(column)) if column else None
-        if kinds := transition_of_rows(self.table):
+        if _TEMPERATURE_OF.get(quantity, quantity).unit == MELTING.unit and (kinds := transition_of_rows(self.table)):
             return self._from_rows(quantity, kinds)
         column = self._column_of(quantity)
         if column is None:

@@ -15,6 +15,7 @@ from lcdesign.files.downloads import Dataset
 from lcdesign.measurements import sources
 from lcdesign.measurements.merging import PRESUMED, Compounds, Measurement, merge
 from lcdesign.molecules.anatomy import dissect, is_five_ring_bent_core
+from lcdesign.quantities import OF_COMPOUNDS, Quantity
 
 
 class Source(Hashable, Protocol):
@@ -39,28 +40,28 @@ def cached_sources() -> tuple[Source, ...]:
     return tuple(source for source in all_sources() if source.DATASET.is_cached)
 
 
-def load_database(names: Collection[str] | None = None) -> Database:
-    """The named sources, which must be at hand; or else all that are."""
+def load_database(names: Collection[str] | None = None, quantities: Collection[Quantity] = ()) -> Database:
+    """The named sources, which must be at hand, or else all that are. `quantities` keeps only those reports."""
     cached = tuple(source for source in cached_sources() if names is None or source.DATASET.name in names)
     if len(cached) < len(names or ()):
         raise InputError("this needs the public data; run `get_data()`")
-    return _curate(cached)
+    return _curate(cached, frozenset(one.name for one in quantities or OF_COMPOUNDS.values()))
 
 
-def complete_database() -> Database:
-    return load_database([source.DATASET.name for source in all_sources()])
+def complete_database(*quantities: Quantity) -> Database:
+    return load_database([source.DATASET.name for source in all_sources()], quantities)
 
 
 @lru_cache(maxsize=2)
-def _curate(cached: tuple[Source, ...]) -> Database:
+def _curate(cached: tuple[Source, ...], quantities: frozenset[str]) -> Database:
     counts: Counter[str] = Counter()
-    compounds = merge(one for source in cached for one in source.measurements(counts))
+    compounds = merge(one for source in cached for one in source.measurements(counts) if one.quantity in quantities)
     counts["duplicates merged"] = sum(len(own) - 1 for own in compounds.reports.values())
     for own in compounds.conflicts:
         counts.update({"duplicates merged": 1 - len(own), f"{own[0].quantity} conflicts dropped": 1})
     for what, label in (("mesogens", 1), ("hard negatives", 0), ("presumed negatives", PRESUMED)):
-        counts[what] = int((compounds.values["lc"] == label).sum())
-    for name, values in compounds.values.drop(columns="lc").items():
+        counts[what] = int((compounds.values.filter(["lc"]) == label).to_numpy().sum())
+    for name, values in compounds.values.drop(columns="lc", errors="ignore").items():
         counts[f"{name} values"] = int(values.count())
     return Database(compounds, counts)
 

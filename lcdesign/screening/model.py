@@ -12,7 +12,7 @@ from lcdesign.learn.features import Features
 from lcdesign.learn.kernels import Pairs
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.phases import KINDS
-from lcdesign.quantities import CLEARING, LC, MELTING, quantity_of
+from lcdesign.quantities import CLEARING, DELTA_EPS, ENTHALPY, LC, MELTING, quantity_of
 from lcdesign.results import Estimate, Result
 from lcdesign.screening.domain import THIN_FAMILY, UNLIKE, WEAK_CORE, Domain
 from lcdesign.screening.featuriser import WHOLE, Described, Featuriser
@@ -23,6 +23,7 @@ from lcdesign.screening.targets import ClassTarget, Monotropy, NumberTarget
 from lcdesign.screening.verdicts import MEASURED, UNLIKELY, VerdictRules, overruled
 from lcdesign.storage import stored
 
+FURTHER = (DELTA_EPS.name, ENTHALPY.name)  # each has a shipped model of its own, opened only when it is asked for
 _TOO_WIDE = "the interval is wider than guessing"
 _NO_MESOGEN = "nothing like a mesogen"
 # These say that a molecule is poor or strange, and not that the rules are blind to what it is made of.
@@ -47,6 +48,19 @@ class Prediction:
         verdicts = None if self.verdicts is None else overruled(self.verdicts, found.values[LC.name].to_numpy())
         return replace(self, verdicts=verdicts, stated_phases=found.kinds)
 
+    def settled(self, known: dict[str, np.ndarray], kinds: np.ndarray) -> "Prediction":
+        """What was measured is certain. `known` has values for some of the targets, NaN where there are none."""
+        estimates = dict(self.estimates)
+        for name, values in known.items():
+            one = estimates[name]
+            value = np.where(np.isnan(values), one.value, values)
+            half_width = np.where(np.isnan(values), one.half_width, 0)
+            is_class = one.high is None
+            estimates[name] = replace(one, value=value) if is_class else one.around(value, half_width, one.objections)
+        seen = dict(zip(KINDS, kinds.T))
+        phases = {kind: np.where(np.isnan(seen[kind]), chance, seen[kind]) for kind, chance in self.phases.items()}
+        return replace(self, estimates=estimates, phases=phases)
+
     def phases_in_words(self) -> list[str]:
         """Beside measured phases, a predicted one is only ever "perhaps"."""
         chances = np.array([self.phases[kind] for kind in KINDS]).T.round(3)
@@ -61,7 +75,7 @@ class Prediction:
 @stored("molecule model")
 @dataclass(frozen=True)
 class MoleculeModel(Saveable):
-    shipped: ClassVar = ("default", "2d-fsl-sknn", "2d3d-ga-pnn", "2d-dt")
+    shipped: ClassVar = ("default", "2d-fsl-sknn", "2d3d-ga-pnn", "2d-dt", *FURTHER)
 
     featuriser: Featuriser
     probes: Probes
@@ -110,7 +124,10 @@ class MoleculeModel(Saveable):
         if CLEARING.name in self.numbers or MELTING.name in self.numbers:
             subject = "They and the phases mean" if self.phases else "They mean"
             notes.append(f'Temperatures are in °C, with 90% intervals. {subject} "if it is a mesogen".')
-        return notes + [
+        return notes + self.guessing_notes()
+
+    def guessing_notes(self) -> list[str]:
+        return [
             f"On held-out series, this model of {name} is no better than guessing, or has too few series to tell."
             for name in self._noisy_targets
         ]

@@ -120,7 +120,9 @@ class Table(Heading):
             self._check(column, quantity, written, values, units)
             self._check_ranges(column, quantity, cells)
             converted = sorted(unit.symbol for unit in set(units) if unit and unit.symbol != base)
-            remark = f" (from {', '.join(converted)})" if converted else "" if kinds else f" (taken as {base})"
+            remark = (
+                f" (from {', '.join(converted)})" if converted else "" if kinds or not base else f" (taken as {base})"
+            )
             self.take(column, quantity.name + remark)
         elif not stated and any(unit and unit.symbol != base for unit in set(units)):
             self.take(column, f"{self.roles.get(column, column)} (turned into {base})")

@@ -1,4 +1,4 @@
-"""Parton-Barr and Mandle's compounds from display patents: look-alikes that were really made, of unstated class."""
+"""Parton-Barr and Mandle's compounds from display patents: their dielectric anisotropy, and no word on phases."""
 
 import math
 from collections import Counter
@@ -9,7 +9,7 @@ import pandas as pd
 from lcdesign.files.downloads import Dataset
 from lcdesign.measurements.merging import Measurement
 from lcdesign.molecules.standard import Molecule, standardise
-from lcdesign.quantities import LC
+from lcdesign.quantities import DELTA_EPS, LC
 
 DATASET = Dataset(
     "dielectric",
@@ -22,9 +22,14 @@ DATASET = Dataset(
 
 
 def measurements(counts: Counter[str]) -> Iterator[Measurement]:
-    for row, smiles in enumerate(pd.read_excel(DATASET.path("new_DE_data.xlsx"), engine="calamine")["smiles"], 2):
+    table = pd.read_excel(DATASET.path("new_DE_data.xlsx"), engine="calamine")
+    values = pd.to_numeric(table["Δε"], errors="coerce")
+    for row, (smiles, value, paper) in enumerate(zip(table["smiles"], values, table["DOI"].str.strip()), 2):
         counts["rows read"] += 1
-        if isinstance(molecule := standardise(smiles), Molecule):
-            yield Measurement(molecule, LC.name, math.nan, DATASET.name, DATASET.citation, row)
-        else:
+        if not isinstance(molecule := standardise(smiles), Molecule):
             counts["unreadable"] += 1
+            continue
+        listed = Measurement(molecule, LC.name, math.nan, DATASET.name, DATASET.citation, row)
+        yield listed  # a look-alike that was really made
+        citation = f"{'doi:' * paper.startswith('10.')}{paper}, via Parton-Barr and Mandle"
+        yield listed._replace(quantity=DELTA_EPS.name, value=value, citation=citation, paper=paper.lower())

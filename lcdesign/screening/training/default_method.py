@@ -8,19 +8,21 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingClassifier, GradientBoostingRegressor
 
 from lcdesign.learn.features import Features, Predictor
-from lcdesign.learn.gaussian_process import fit_gaussian_process, term
+from lcdesign.learn.gaussian_process import MAX_WHITENED, fit_gaussian_process, term
 from lcdesign.learn.kernels import CautiousProcess, Term
-from lcdesign.learn.predictors import Projected, Projection, Sum, Trees, WithOdds
+from lcdesign.learn.predictors import Linear, Projected, Projection, Sum, Trees, WithOdds
 from lcdesign.learn.validation import balanced, group_weights
+from lcdesign.molecules.descriptors.dipoles import ACROSS, ALONG, DIPOLES, MAIER_MEIER
 from lcdesign.molecules.descriptors.parts import PARTS, PREFIX
 from lcdesign.phases import KINDS
-from lcdesign.quantities import CLEARING, LC, MELTING, Quantity
+from lcdesign.quantities import CLEARING, DELTA_EPS, ENTHALPY, LC, MELTING, Quantity
 from lcdesign.screening import stabilities
 from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.training.rows import Rows
 from lcdesign.screening.training.rule_fitting import textbook_rules
 
 _CORE, _WHOLE = "wide core", "wide core+wide sides"
+_FEW_WHITENED = 600  # enough for Δε and the enthalpy, whose errors are mostly scatter
 _HEAD_START = 1.5  # log-odds: a new kind of mesogen is no drug, though it is like neither set
 _BOOSTING: dict[str, Any] = {"max_depth": 4, "subsample": 0.6, "max_features": 0.25, "min_samples_leaf": 4}
 
@@ -39,7 +41,25 @@ def featuriser(descriptors: Sequence[str] = (), own_columns: Sequence[str] = ())
     return Featuriser(names, list(own_columns), stabilities=textbook_rules(), wide_radius=3)
 
 
+def _dielectric_terms(features: Features) -> list[Term]:
+    """Δε goes with the square of the dipole, so what a group adds grows with the dipole that is there already."""
+    moments = features.columns({MAIER_MEIER, ALONG, ACROSS}.__contains__)
+    described = features.columns(lambda name: not name.startswith(stabilities.RULE))
+    return [
+        term(0.6, columns=moments, linear=True),
+        term(0.04, columns=described, linear=True),
+        term(0.06, columns=features.columns(DIPOLES.__contains__)),
+        term(0.04, columns=described),
+        term(0.01, (_WHOLE,)),
+        term(0.03, ("polar",), moments),
+        term(0.02, ("polar",), moments, linear=True),
+        term(0.03, (_WHOLE,), moments, linear=True),
+    ]
+
+
 def _kernel_terms(features: Features, quantity: Quantity | None) -> list[Term]:
+    if quantity is DELTA_EPS:
+        return _dielectric_terms(features)
     rules = ("order", *_RULES_OF.get(quantity, ()))
     odds = {stabilities.RULE + kind for kind in KINDS}
     chains = features.columns(lambda name: name.removeprefix(PREFIX).startswith(("chain", "tail")))
@@ -70,8 +90,17 @@ def fit_number(known: Rows, quantity: Quantity | None, seed: int) -> CautiousPro
     boosted = GradientBoostingRegressor(
         loss="huber", n_estimators=200, learning_rate=0.06, random_state=seed, **_BOOSTING
     )
+    whitened = _FEW_WHITENED if quantity in (DELTA_EPS, ENTHALPY) else MAX_WHITENED
+    process = fit_gaussian_process(
+        features, values, _kernel_terms(features, quantity), 0.02, weights, whitened=whitened
+    )
+    if quantity is DELTA_EPS:  # the trees learn only what the theory leaves
+        column = features.names.index(MAIER_MEIER)
+        line = Linear(np.eye(rows.shape[1])[column] * np.average(rows[:, column] * (values - values.mean())))
+        boosted.set_params(n_estimators=400, max_depth=5).fit(rows, values - line.predict(Features(rows)), weights)
+        cautious = Projected(scaling, Sum([line, Trees.from_boosting(boosted, rows)], [1, 1]))
+        return CautiousProcess(process, cautious, most_deferred=0.7, half_at=0.25)
     trees = [Trees.from_boosting(boosted.fit(rows, values, weights), rows), _forest(rows, values, weights, seed)]
-    process = fit_gaussian_process(features, values, _kernel_terms(features, quantity), 0.02, weights).with_deviations()
     return CautiousProcess(process, Projected(scaling, Sum(trees, [0.6, 0.4])), most_deferred=0.7, half_at=0.5)
 
 

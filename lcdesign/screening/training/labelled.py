@@ -149,5 +149,5 @@ def with_database(own: Labelled, compounds: Compounds, is_default_method: bool) 
         raise InputError(f"the database has {', '.join(compounds.values)}; name a target so to add its rows")
     if is_default_method and own.name_of(LC):
         return with_textbook(own.filled_from(public))
-    measured = compounds.values[wanted].notna().any(axis=1) & (compounds.values[LC.name] != PRESUMED)
+    measured = compounds.values[wanted].notna().any(axis=1) & (compounds.values.get(LC.name) != PRESUMED)
     return own.filled_from(public.take(np.flatnonzero(measured)))

@@ -14,10 +14,8 @@ from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
 from lcdesign.measurements.merging import merge
 from lcdesign.measurements.sequences import Sequences, holds_sequences, read_sequences, sequence_targets, spread_columns
 from lcdesign.phases import NamedPhases
-from lcdesign.quantities import CLEARING, LC, MELTING, PHASES, Quantity, quantity_of, split_header
+from lcdesign.quantities import CLEARING, DELTA_EPS, OF_MESOPHASE, PHASES, Quantity, quantity_of, split_header
 from lcdesign.screening.training.labelled import OWN, Labelled
-
-_STATED_TOGETHER = (LC, MELTING, CLEARING)
 
 
 def read_labelled(
@@ -49,9 +47,7 @@ def _targets(sheet: LabSheet, targets: Sequence[str]) -> tuple[dict[str, Observe
         if column in written or (derived and not column and PHASES.rank(target) is not None):
             continue
         if not column:  # melting_c, asked of a sheet that calls it Tm or gives it in sequences
-            stated = (
-                sheet.everything(_STATED_TOGETHER if quantity in _STATED_TOGETHER else [quantity]) if quantity else {}
-            )
+            stated = sheet.everything(OF_MESOPHASE if quantity in OF_MESOPHASE else [quantity]) if quantity else {}
             if not quantity or quantity.name not in stated:
                 raise table.lacks(target)
             found[target], is_class = stated[quantity.name], quantity.is_class
@@ -79,6 +75,8 @@ def _labelled(targets: Sequence[str], own_columns: Sequence[str], sheet: LabShee
     numbers = [name for name in found if name not in classes]
 
     def tolerance(name: str) -> float:
+        if quantity_of(name) is DELTA_EPS:  # repeats in other hosts differ, and their median is used
+            return np.inf
         if name in numbers:
             return CLEARING.conflict if name in derived else float(np.nanstd(found[name].values)) / 4
         return 0 if name in classes else np.inf

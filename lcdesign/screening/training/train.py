@@ -11,8 +11,10 @@ from lcdesign.files.inputs import description, listed, settled
 from lcdesign.files.tables import Reading
 from lcdesign.measurements.public import cached_sources, load_database
 from lcdesign.measurements.sources import lc_database
+from lcdesign.molecules.descriptors.dipoles import DIPOLES
 from lcdesign.molecules.standard import is_smiles
 from lcdesign.parallel import LOCAL, Workers
+from lcdesign.quantities import DELTA_EPS, OF_MESOPHASE, quantity_of
 from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.training import default_method, labels, paper_methods
@@ -57,13 +59,14 @@ class Method:
             )
         return Recipe(method, select, self.seed)
 
-    def featuriser(self) -> Featuriser:
+    def featuriser(self, targets: Sequence[str] = ()) -> Featuriser:
         names, is_default = [], self.recipe().method == "default"
         if (self.pool or not is_default) and (self.pool or "").lower() != "none":
             from lcdesign.molecules.descriptors.calculation import resolve
 
             names = resolve(self.pool or "2d")
         if is_default:
+            names += list(DIPOLES) if DELTA_EPS in map(quantity_of, targets) else []
             return default_method.featuriser(names, listed(self.own_columns))
         if not names and not self.own_columns:
             raise InputError("a `pool` of none needs `own_columns`")
@@ -103,7 +106,7 @@ def train(
     """
     reading = Reading.taken_from(method)
     how, targets = Method(**method), [target] if isinstance(target, str) else list(target)
-    recipe, featuriser = how.recipe(), how.featuriser()
+    recipe, featuriser = how.recipe(), how.featuriser(targets)
     if leaked := set(targets) & set(featuriser.own_columns):
         raise InputError(f"{leaked.pop()!r} is a target, so it cannot be a descriptor too")
     if taken := _OUR_COLUMNS & set(targets):
@@ -112,7 +115,8 @@ def train(
     credits, own = [credit], remembered(labelled, True)
     if add_database:
         lc_database.DATASET.require()
-        labelled = with_database(labelled, load_database().compounds, recipe.method == "default")
+        wanted = {*OF_MESOPHASE, *filter(None, map(quantity_of, labelled.numbers))}
+        labelled = with_database(labelled, load_database(None, wanted).compounds, recipe.method == "default")
         credits += dict.fromkeys(source.DATASET.citation for source in cached_sources())
     card = {"data": description(data), "credit": "; ".join(filter(None, credits)), "notes": reading.notes()}
     model = fit_model(labelled, featuriser, recipe, card, workers)
