@@ -24,15 +24,21 @@ Molecules = Annotated[
     list[str] | None,
     typer.Argument(help="SMILES, InChIs or codes like 5CB; files (tables, smi, sdf, mol, cdxml, cdx); or - for stdin."),
 ]
+Molecule = Annotated[str, typer.Argument(help="A SMILES, an InChI, a code like 5CB, or a file with one structure.")]
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, in the format of its extension.")
 ]
 ModelOutput = Annotated[Path | None, typer.Option("--output", "-o", help="Save the model to this file.")]
-Report = Annotated[Path | None, typer.Option(help="Also write a report to this html, png or svg file.")]
+Report = Annotated[
+    Path | None, typer.Option(help="Also write a report: html, or where there is a picture, png or svg.")
+]
 Format = Annotated[str | None, typer.Option("--format", help="Print records instead of a table: csv, tsv or json.")]
 MoleculeModelName = Annotated[
     str, typer.Option("--model", help="A saved model, or default, 2d-fsl-sknn, 2d3d-ga-pnn or 2d-dt.")
 ]
+Measured = Annotated[Path | None, typer.Option(help="A table of your own compounds, which the model learns from.")]
+Also = Annotated[str | None, typer.Option(help="Further targets: delta_eps, enthalpy_kj_mol, or saved models.")]
+Goal = Annotated[str | None, typer.Option(help='What is wanted, as "nematic, melting < 10, clearing > 60".')]
 Column = Annotated[str | None, typer.Option(help="The column of structures, if it is not found by itself.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail at the first bad row.")]
 Top = Annotated[int | None, typer.Option(help="Keep this many of the best rows.")]
@@ -147,7 +153,7 @@ def writes(*kinds: str) -> Callable[..., Destination]:
     def with_report(output: Output = None, report: Report = None, format: Format = None) -> Destination:
         return Destination((*TABLES, *kinds), output, format, report)
 
-    return with_report if "png" in kinds else plain
+    return with_report if "html" in kinds else plain
 
 
 def _prints(format: Format = None) -> Destination:
@@ -166,6 +172,10 @@ def _reading(
     return {"sheet": sheet, "encoding": encoding, "use": use}
 
 
+def _knowing(model: MoleculeModelName = "default", measured: Measured = None, also: Also = None) -> dict[str, Any]:
+    return {"model": model, "measured": measured, "also": also}
+
+
 def _local(jobs: Jobs = None) -> Any:
     return lcdesign.Workers(jobs, progress=with_progress)
 
@@ -179,5 +189,6 @@ ToTable = Annotated[Destination, writes()]
 ToMolecules = Annotated[Destination, writes("sdf", "html")]
 ToPicture = Annotated[Destination, writes(*PICTURES)]
 Reading = Annotated[dict, _reading]
+Knowing = Annotated[dict, _knowing]
 Local = Annotated[Any, _local]
 Cluster = Annotated[Any, _cluster]

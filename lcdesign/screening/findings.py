@@ -1,17 +1,17 @@
 """What has been measured of some molecules, by the user or in the sources. The user's word comes first."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from lcdesign.measurements.lab_sheet import SOURCE
 from lcdesign.phases import KINDS, NamedPhases
-from lcdesign.quantities import LC, OF_COMPOUNDS
+from lcdesign.quantities import LC
 
 TEXTS = ("phases", "name", "source")
-_OWN = "your own"
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Findings:
 
     @classmethod
     def own(cls, values: pd.DataFrame, phases: Sequence[NamedPhases]) -> Self:
-        sources = np.where(values.notna().any(axis=1), _OWN, "").tolist()
+        sources = np.where(values.notna().any(axis=1), SOURCE, "").tolist()
         texts = np.array([[str(named), "", source] for named, source in zip(phases, sources)], dtype=object)
         kinds = np.array([named.kinds() if named.names else [np.nan] * len(KINDS) for named in phases])
         return cls(values.reset_index(drop=True), kinds, texts)
@@ -39,14 +39,24 @@ class Findings:
             their_phases & (public.texts[:, 0] != "")
         )
         sources = [
-            "; ".join(filter(None, pair)) for pair in zip(self.texts[:, 2], np.where(lends, public.texts[:, 2], ""))
+            "; ".join(dict.fromkeys(filter(None, pair)))
+            for pair in zip(self.texts[:, 2], np.where(lends, public.texts[:, 2], ""))
         ]
         phases = np.where(their_phases, public.texts[:, 0], self.texts[:, 0])
-        texts = np.column_stack([phases, public.texts[:, 1], np.array(sources, dtype=object)])
+        names = np.where(self.texts[:, 1] == "", public.texts[:, 1], self.texts[:, 1])
+        texts = np.column_stack([phases, names, np.array(sources, dtype=object)])
         return Findings(values, np.where(their_phases[:, None], public.kinds, self.kinds), texts)
 
+    def about(self, names: Collection[str]) -> "Findings":
+        """Only these quantities, and their sources."""
+        values = self.values[[name for name in self.values if name in names]]
+        texts, unwanted = self.texts.copy(), tuple(f"(for {name})" for name in self.values if name not in names)
+        for row in np.flatnonzero(texts[:, 2]):
+            texts[row, 2] = "; ".join(one for one in texts[row, 2].split("; ") if not one.endswith(unwanted))
+        return Findings(values, self.kinds, texts)
+
     def columns(self) -> dict[str, Any]:
-        classes = [name for name in self.values if OF_COMPOUNDS[name].is_class]
+        classes = [name for name in self.values if name == LC.name]
         found = dict(self.values.astype(dict.fromkeys(classes, "boolean")).items()) | dict(
             zip(TEXTS, self.texts.T.tolist())
         )

@@ -14,12 +14,12 @@ from lcdesign.files.inputs import settled
 from lcdesign.files.tables import Reading
 from lcdesign.files.tables.frames import frame_table
 from lcdesign.molecules.formats.reading import Chunk, read_chunks
-from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles, standardise
+from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Result, verb
 from lcdesign.screening.batches import beside_chunks, row_for_row
 from lcdesign.screening.model import MoleculeModel
-from lcdesign.screening.neighbours import Measurements, measurements
+from lcdesign.screening.screener import Screener
 
 
 @verb
@@ -27,6 +27,8 @@ def screen(
     molecules: Any,
     model: str | Path | MoleculeModel = "default",
     *,
+    measured: Any = None,
+    also: Any = None,
     top: int | None = None,
     min_p: float | None = None,
     column: str | None = None,
@@ -41,6 +43,8 @@ def screen(
     Args:
         molecules: A SMILES or RDKit molecule, a list of them, files, an open text stream, or a DataFrame.
         model: A saved model, or the name of a shipped one.
+        measured: A file or DataFrame of your own compounds, which the model learns from at once.
+        also: Further targets: delta_eps, enthalpy_kj_mol, or saved models.
         top: Keep this many of the best rows.
         min_p: Keep rows with at least this probability.
         column: The column of structures, if it is not found by itself.
@@ -52,21 +56,23 @@ def screen(
         >>> lcdesign.screen(["CCCCCOc1ccc(C(=O)Oc2ccc(-c3ccc(C#N)cc3)cc2)cc1", "CCO"])["verdict"].tolist()
         ['likely', 'unlikely']
     """
-    loaded = MoleculeModel.load(model)
+    screener = Screener.of(model, also)
+    loaded = screener.model
     if min_p is not None and not (loaded.classes and 0 <= min_p <= 1):
         raise InputError("`min_p` needs a value from 0 to 1, and a model that predicts a class")
     if top is not None and top < 1:
         raise InputError("`top` needs at least 1")
     reader, own_columns = Reading(**reading), loaded.featuriser.own_columns
+    screener = screener.reading(measured, reader)
     chunks = read_chunks(settled(molecules, is_smiles), loaded.featuriser.chunk_size, column, reader, own_columns)
     task = partial(_with_own_columns, reader, own_columns)
-    tables = beside_chunks(partial(_screened, loaded, measurements()), task, chunks, workers)
+    tables = beside_chunks(partial(_screened, screener), task, chunks, workers)
     ranked = next(iter([*(f"p_{name}" for name in loaded.classes), *loaded.numbers]))
     return Result(
         tables,
-        reader.notes() + loaded.reading_notes(),
+        [*reader.notes(), *screener.remarks, *screener.cautions()],
         "molecules.page",
-        ("Screened molecules", loaded.reading_notes()),
+        ("Screened molecules", screener.cautions()),
         rows="molecules",
         strict=strict,
         shortlist=partial(_shortlist, ranked, top, min_p),
@@ -86,17 +92,13 @@ def _with_own_columns(reading: Reading, wanted: list[str], chunk: Chunk) -> tupl
     return structures, own
 
 
-def _screened(model: MoleculeModel, measured: Measurements, task: tuple[list[Structure], np.ndarray]) -> pd.DataFrame:
+def _screened(screener: Screener, task: tuple[list[Structure], np.ndarray]) -> pd.DataFrame:
     structures, own = task
 
     def calculate(molecules: list[Molecule], places: list[int]) -> pd.DataFrame:
-        described = model.featuriser.describe(molecules, own[places])
-        rows = measured.rows_of(molecules)
-        found = model.verdict_rules.own_first(molecules, measured.findings(rows))
-        columns = model.columns(model.predict(described).overruled(found)) | found.columns()
-        return pd.DataFrame(columns | {"neighbours": measured.neighbours(described, rows)})
+        return screener.table(screener.screen(molecules, own[places]))
 
-    return row_for_row([standardise(structure) for structure in structures], calculate)
+    return row_for_row(list(map(screener.standardised, structures)), calculate)
 
 
 def _shortlist(

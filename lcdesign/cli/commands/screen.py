@@ -11,12 +11,12 @@ EXAMPLE = options.example('screen "CCCCCc1ccc(-c2ccc(C#N)cc2)cc1"', "screen data
 @options.command
 def run(
     molecules: options.Molecules = None,
-    model: options.MoleculeModelName = "default",
     top: options.Top = None,
     min_p: Annotated[float | None, typer.Option(help="Keep rows with at least this probability.")] = None,
     column: options.Column = None,
     strict: options.Strict = False,
     *,
+    knowing: options.Knowing,
     reading: options.Reading,
     to: options.ToMolecules,
     workers: options.Cluster,
@@ -27,6 +27,6 @@ def run(
     """
     source = options.molecule_source(molecules, reading)
     result = lcdesign.screen.result(
-        source, model, top=top, min_p=min_p, column=column, strict=strict, workers=workers, **reading
+        source, **knowing, top=top, min_p=min_p, column=column, strict=strict, workers=workers, **reading
     )
     to.show(result, views.molecules)
