@@ -541,7 +541,8 @@ def test_wavenumbers_without_their_unit_and_dates_in_names():
 
 
 @pytest.mark.parametrize(
-    "goal", ["clearing point 60-120", "not 60-120", "isotropic above 120", "smectic C from 60 to 120", "melts above 60"]
+    "goal",
+    ["boiling point 60-120", "not 60-120", "isotropic above 120", "cubic from 60 to 120", "never melts above 60"],
 )
 def test_no_word_of_a_goal_is_ignored(goal):
     with pytest.raises(InputError, match="cannot heed"):

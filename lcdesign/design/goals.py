@@ -1,113 +1,288 @@
-"""What a molecule is wanted for: conditions on quantities, and the chance of meeting them all."""
+"""What a molecule or mixture is wanted for: phases, limits on quantities, and one to push. Parsed once."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from collections.abc import Mapping, Sequence, Sized
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.amounts import typed_value
-from lcdesign.files.numbers import is_number, plain
-from lcdesign.quantities import CLEARING, LC, LIKE_KELVIN, MELTING
-from lcdesign.screening.model import MoleculeModel, Prediction
-from lcdesign.units import CELSIUS, FAHRENHEIT, KELVIN, find_unit, folded
+from lcdesign.files.amounts import typed_value, value_like
+from lcdesign.files.numbers import is_number, plain, to_number
+from lcdesign.phases import KINDS
+from lcdesign.quantities import (
+    CLEARING,
+    DELTA_EPS,
+    ENTHALPY,
+    LIKE_KELVIN,
+    MELTING,
+    Quantity,
+    name_key,
+    quantity_of,
+    split_header,
+)
+from lcdesign.units import CELSIUS, FAHRENHEIT, KELVIN, UNITS, find_unit, folded
 
+RANGE = Quantity("range_c", "Mesophase range", "°C")  # clearing less melting
+MAX_CHARACTERS = 500
+_EXAMPLE = "write it like 60-120, or 'nematic, melting < 10, clearing > 60, delta_eps > 8'"
+_POINT = "(?: points?| temperatures?)?"
+_NAMES = {
+    ENTHALPY: "(?:melting )?enthalpy(?:_kj_mol| of (?:melting|fusion))?|[δ∆d] ?h",
+    MELTING: rf"melting_c|melt(?:s|ing)?{_POINT}|m\.?p\.?|t_?m",
+    CLEARING: rf"clearing_c|clear(?:s|ing)?{_POINT}|t_?(?:n-?i|iso|cl?)|cl?p",
+    DELTA_EPS: "(?:delta|[δ∆d])[ _-]?(?:epsilon|eps|ε)|delta[ _]?e|dielectric(?: anisotropy)?",
+    # In "range 60-120" and "range below 20 to above 80" it is only a filler.
+    RANGE: r"range_c|(?:range |mesophase )?width|range(?= ?(?:[<>=≤≥]|at least|wider)(?!.*? to )| ?(?:$|[,;]))",
+}
+_PHASES = {
+    "twist_bend": "twist[ _-]?bend(?: nematic)?|n_?tb",
+    "ferroelectric_nematic": "ferro(?:electric)?[ _-]?nematic|n_?f",
+    "nematic": r"cholesteric|chiral nematic|nematic|n\*?",
+    "banana": r"banana|b[1-8]|sm[ac]p[a-z]?",
+    "smectic": r"smectic(?:[ -][a-k]\*?(?![a-z]))?|sm[ -]?[a-k]\*?|sm",
+    "columnar": "columnar|discotic|col_?(?:h|r|ob)?",
+}
+_WHOLE_KIND = r"twist.*|n_?tb|ferro.*|n_?f|n|nematic|banana|smectic|sm|columnar|discotic|col"
+_DEGREES = "|".join(unit.spelling for unit in (KELVIN, FAHRENHEIT, CELSIUS))
+_NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)"
+_VALUE = rf"{_NUMBER}(?: ?(?:{'|'.join(unit.spelling for unit in UNITS)})(?![a-z]))?"
+_BELOW = "<=?|≤|below|under|at most|(?:less|lower) than"
+_ABOVE = ">=?|≥|above|over|at least|(?:more|higher|greater|wider) than"
+_LIMIT = rf"(below|under|<|above|over|>)?=?\s*(-?\d+(?:[.,]\d+)?)\s*({_DEGREES})?(?![a-z])"
+_FILLER = r"lc|meso\w+|phases?|range|stable|temperatures?|an?|the|that|with|from|to|up|and|between|over|in|at|least"
+_TROPIC = r"\b((?:no|not) )?(enantio|mono)tropic\b"
+_ABOUT = {MELTING: 5.0, CLEARING: 5.0, RANGE: 5.0, DELTA_EPS: 1.0}  # how near "=" must come; for others, 5%
 _ENDS = (MELTING, CLEARING)
-_UNIT = "|".join(unit.spelling for unit in (KELVIN, FAHRENHEIT, CELSIUS))
-_LIMIT = rf"(below|under|<|above|over|>)?=?\s*(-?\d+(?:[.,]\d+)?)\s*({_UNIT})?(?![a-z])"
-_WHICH_END = r"melt\w*( point)?(?= ?(below|under|<))|clear\w*( point)?(?= ?(above|over|>))"
-_FILLER = rf"lc|meso\w+|phase|range|stable|temperatures?|an?|the|from|to|up|and|between|over|in|at|least|{_UNIT}"
 
 
 class Condition(NamedTuple):
-    quantity: str
+    quantity: str  # a target's name; the limit is in that target's unit
     side: int  # +1 for above the limit, −1 for below
     limit: float
+
+    def __str__(self) -> str:
+        return f"{self.quantity} {'>' if self.side > 0 else '<'} {plain(round(self.limit, 3))}"
+
+
+class Wish(NamedTuple):
+    name: str  # a kind of phase, or a class that the model predicts
+    is_wanted: bool = True
+    finer: str = ""  # the phase as it was written, where it is narrower than its kind
+
+    def __str__(self) -> str:
+        return ("" if self.is_wanted else "no ") + (KINDS[self.name].words if self.name in KINDS else self.name)
+
+
+class Objective(NamedTuple):
+    quantity: str
+    side: int  # +1 for as high as can be
+
+    def __str__(self) -> str:
+        return f"{'max' if self.side > 0 else 'min'} {self.quantity}"
 
 
 @dataclass(frozen=True)
 class Goal:
-    conditions: tuple[Condition, ...]
+    conditions: tuple[Condition, ...] = ()
+    wishes: tuple[Wish, ...] = ()
+    objective: Objective | None = None
+    is_span: bool = field(default=False, compare=False)  # as in "nematic 60-100": that phase, all the way
 
     @classmethod
-    def over_range(cls, low: float | None = None, high: float | None = None) -> Self:
+    def over_range(cls, low: float | None = None, high: float | None = None) -> "Goal":
         if np.isnan([limit or 0 for limit in (low, high)]).any():
             raise InputError("the ends of a goal must be temperatures")
         ends = ((MELTING.name, -1, low), (CLEARING.name, 1, high))
         return cls(tuple(Condition(name, side, limit) for name, side, limit in ends if limit is not None))
 
     @classmethod
-    def parse(cls, goal: str | Sequence[float | None] | Mapping[str, float] | None) -> Self:
-        """`60-120`, "from below 60 °C to above 120 °C", "below 293 K", "above 150", or a pair."""
-        if isinstance(goal, Mapping | pd.Series):
-            return cls._of_names(dict(goal))
-        if not isinstance(goal, str):
-            ends: list[Any] = [] if goal is None else list(goal)
-            is_range = len(ends) == 2 and all(np.isfinite(typed_value(end, CLEARING)) for end in ends)
-            if is_range and is_number(str(ends[0])):  # so that (330, "390 K") is 330-390 K
-                return cls.parse(f"{ends[0]} to {ends[1]}")
-            return cls.over_range(*(None if end is None else typed_value(end, kind) for end, kind in zip(ends, _ENDS)))
-        text = re.sub(r"(?<=[\dckf])\s*-(?=\s*-?\d)", " to ", folded(goal[:200]))  # this hyphen is no minus sign
+    def parse(cls, goal: Any, numbers: Sequence[str] = (), classes: Sequence[str] = ()) -> "Goal":
+        """From text, a pair of temperatures, or a mapping. `numbers` and `classes` are a model's own targets."""
+        reader = _Reader(str(goal), numbers, classes)
+        if isinstance(goal, str):
+            return reader.read()
+        return reader.with_span(_of_names(dict(goal)) if isinstance(goal, Mapping | pd.Series) else _of_pair(goal))
+
+    @property
+    def quantities(self) -> list[str]:
+        """The numbers that must be known to judge it."""
+        named = [one.quantity for one in self.conditions] + ([self.objective.quantity] if self.objective else [])
+        spelt_out = ([end.name for end in _ENDS] if name == RANGE.name else [name] for name in named)
+        return list(dict.fromkeys(name for names in spelt_out for name in names))
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, (*self.wishes, *self.conditions, *filter(None, [self.objective])))) or "any mesophase"
+
+
+def _of_pair(goal: Any) -> Goal:
+    if goal is not None and (not isinstance(goal, Sized) or len(goal) not in (0, 2)):
+        raise InputError(f"a goal is text, or a pair of temperatures; {_EXAMPLE}")
+    ends: list[Any] = [] if goal is None else list(goal)  # type: ignore[call-overload]
+    is_range = len(ends) == 2 and all(np.isfinite(typed_value(end, CLEARING)) for end in ends)
+    if is_range and is_number(str(ends[0])):  # so that (330, "390 K") is 330-390 K
+        return Goal.parse(f"{ends[0]} to {ends[1]}")
+    return Goal.over_range(*(None if end is None else typed_value(end, kind) for end, kind in zip(ends, _ENDS)))
+
+
+def _of_names(limits: dict[str, float]) -> Goal:
+    ends = [[typed_value(v, end) for name, v in limits.items() if end.rank(str(name)) is not None] for end in _ENDS]
+    if sum(map(len, ends)) < len(limits):
+        raise InputError("a goal with names can have melting_c, to melt below, and clearing_c, to clear above")
+    return Goal.over_range(*(next(iter(values), None) for values in ends))
+
+
+def _as_pattern(name: str) -> str:
+    return r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", folded(name)) or [name])) + r"[)\]]?"
+
+
+class _Reader:
+    """Takes what it knows out of the text, piece by piece. What is left must be a range, and fillers."""
+
+    def __init__(self, goal: str, numbers: Sequence[str], classes: Sequence[str]) -> None:
+        self.goal, self.numbers, self.classes = goal, numbers, classes
+        self.conditions: list[Condition] = []
+        self.wishes: list[Wish] = []
+        self.objectives: list[Objective] = []
+        own = {_as_pattern(name): name for name in sorted(numbers, key=len, reverse=True)}
+        own |= {_as_pattern(stem): name for name in numbers if (stem := split_header(name)[0].strip())}
+        self.names: dict[str, str | Quantity] = {**own, **{pattern: one for one, pattern in _NAMES.items()}}
+
+    def read(self) -> Goal:
+        if len(self.goal) > MAX_CHARACTERS:
+            raise InputError(f"a goal has at most {MAX_CHARACTERS} characters")
+        text = " ".join(folded(self.goal).split())
+        text = re.sub(rf"(\d(?: ?(?:{_DEGREES}))?) ?(?:-|\.\.)(?= ?-?\d)", r"\1 to ", text)  # no minus sign
+        text = " ".join(re.sub(rf"between ({_VALUE}) and ", r"\1 to ", text).split())
+        for pattern, name in self.names.items():
+            text = self._take(text, rf"(?<![^\W_])(?:{pattern})(?![^\W\d]|_)", name)
+        text = self._take_wishes(text)
+        if len(self.objectives) > 1:
+            raise InputError("a goal can have one max or min; give limits for the others")
+        return self.with_span(self._span(text))
+
+    def with_span(self, span: Goal) -> Goal:
+        ends = [self._in_target(quantity_of(one.quantity) or MELTING, one.side, one.limit) for one in span.conditions]
+        conditions = tuple(sorted({*ends, *self.conditions}, key=lambda one: (one.side, one.quantity, one.limit)))
+        for one in conditions:
+            if any(o.quantity == one.quantity and o.side < one.side and o.limit <= one.limit for o in conditions):
+                raise InputError(f"nothing can meet the goal {self.goal[:80]!r}: its limits on {one.quantity} cross")
+        wishes = tuple(dict.fromkeys(self.wishes))
+        if both := {one.name for one in wishes if one.is_wanted} & {one.name for one in wishes if not one.is_wanted}:
+            raise InputError(f"the goal asks for and against {both.pop()}, whose phases are not told apart")
+        return Goal(conditions, wishes, next(iter(self.objectives), None), len(ends) == 2)
+
+    def _target(self, name: str | Quantity) -> str:
+        if isinstance(name, str):
+            return name
+        return next((target for target in self.numbers if quantity_of(target) is name), name.name)
+
+    def _in_target(self, quantity: Quantity, side: int, limit: float) -> Condition:
+        target = self._target(quantity)
+        unit = split_header(target)[1] if quantity is not RANGE else None
+        if unit and unit.per_gram:
+            raise InputError(f"the model predicts {target!r}; name it so in the goal")
+        return Condition(target, side, round(float(unit.from_base(limit)), 9) if unit else limit)
+
+    def _add(self, name: str | Quantity, side: int, written: str, shift: float = 0) -> None:
+        if isinstance(name, str) and name not in (one.name for one in _NAMES):
+            self.conditions.append(Condition(name, side, value_like(written, name) + shift))
+            return
+        quantity = name if isinstance(name, Quantity) else next(one for one in _NAMES if one.name == name)
+        if quantity is RANGE:  # a difference is the same in kelvin
+            unit = find_unit(re.sub(_NUMBER, "", written)) or CELSIUS
+            limit = typed_value(written, RANGE) - unit.offset
+        else:
+            limit = typed_value(written, quantity)
+        if quantity is MELTING and side < 0:
+            _doubt_kelvin(limit, has_unit=not re.fullmatch(_NUMBER, written))
+        self.conditions.append(self._in_target(quantity, side, limit + shift))
+
+    def _take(self, text: str, named: str, name: str | Quantity) -> str:
+        def limit(found: re.Match) -> str:
+            self._add(name, -1 if re.fullmatch(_BELOW, found[1]) else 1, found[2])
+            return ","
+
+        def between(found: re.Match) -> str:
+            self._add(name, 1, found[1] + (re.sub(_NUMBER, "", found[2], count=1) if is_number(found[1]) else ""))
+            self._add(name, -1, found[2])
+            return ","
+
+        def about(found: re.Match) -> str:
+            quantity = name if isinstance(name, Quantity) else quantity_of(name)
+            usual = _ABOUT[quantity] if quantity in _ABOUT else 0.05 * abs(value_like(found[1], ""))
+            for side in (1, -1):
+                self._add(name, side, found[1], -side * (to_number(found[2]) if found[2] else usual))
+            return ","
+
+        def objective(found: re.Match) -> str:
+            self.objectives.append(Objective(self._target(name), -1 if found[1].startswith(("min", "low")) else 1))
+            return ","
+
+        def sign(found: re.Match) -> str:
+            self._add(name, 1 if found[1] == "positive" else -1, "0")
+            return ","
+
+        for pattern, take in (
+            (rf"({_VALUE}) ?(?:<=?|≤) ?{named} ?(?:<=?|≤) ?({_VALUE})", between),
+            (rf"{named} ?(?:is |of |[:=] ?)?(?:from )?({_VALUE}) to ({_VALUE})", between),
+            (rf"{named} ?(?:is |of )?({_BELOW}|{_ABOVE}) ?({_VALUE})(?! to )", limit),
+            (rf"{named} ?(?:==?|≈|~|at|about|near|around) ?({_VALUE})(?: ?(?:±|\+/?-) ?({_NUMBER}))?", about),
+            (rf"\b(m(?:ax|in)(?:imi[sz]e|imum)?|highest|widest|lowest) {named}", objective),
+            (rf"\b(positive|negative) {named}", sign),
+        ):
+            text = re.sub(pattern, take, text)
+        return text
+
+    def _take_wishes(self, text: str) -> str:
+        own = {_as_pattern(name): name for name in self.classes if not quantity_of(name)}
+        has = {name_key(name).removeprefix("has"): name for name in self.classes if name.startswith("has_")}
+        for pattern, name in {**own, **{pattern: kind for kind, pattern in _PHASES.items()}}.items():
+            phrase = rf"(?<![\w*])((?:no|not|non|without)[ -](?:an? )?)?({pattern})(?![^\W\d]|[_*])"
+            for denial, written in re.findall(phrase, text):
+                is_finer = name in KINDS and name not in self.classes and not re.fullmatch(_WHOLE_KIND, written)
+                exact = has.get(name_key(written).replace("smectic", "sm")) if is_finer else None
+                self.wishes.append(Wish(exact or name, not denial, written if is_finer and not exact else ""))
+            text = re.sub(phrase, " ", text)
+        for found in re.finditer(_TROPIC, text):
+            self.conditions.append(Condition(RANGE.name, 1 if bool(found[1]) == (found[2] == "mono") else -1, 0))
+        return re.sub(_TROPIC, " ", text)
+
+    def _span(self, text: str) -> Goal:
+        """`60-120`, "from below 60 °C to above 120 °C", "below 293 K" or "above 150"."""
         found = re.findall(_LIMIT, text)
-        _refuse_other_words(re.sub(_LIMIT, " ", re.sub(_WHICH_END, " ", text)), goal)
-        stated = {find_unit(unit) for _, _, unit in found if unit} | set(
-            map(find_unit, re.findall(rf"(?:in |[(\[])({_UNIT})\b", text))
-        )
+        self._refuse_other_words(re.sub(_LIMIT, " ", text), bool(found))
+        if not found and (self.conditions or self.wishes or self.objectives or re.search(r"lc|meso|liquid", text)):
+            return Goal()
+        stated = {find_unit(unit) for _, _, unit in found if unit}
+        stated |= set(map(find_unit, re.findall(rf"(?:in |[(\[])({_DEGREES})\b", text)))
         shared = next(unit.symbol for unit in stated if unit) if len(stated) == 1 else ""  # as in 300-380 K
         is_upper = [word in ("above", "over", ">") for word, _, _ in found]
         written = [f"{number} {unit or shared}".strip() for _, number, unit in found]
         if len(found) == 2:
             low, high = map(typed_value, written[::-1] if is_upper == [True, False] else written, _ENDS)
             if low <= high:
-                return cls._checked(low, high, has_unit=bool(stated))
-        if len(found) == 1 and found[0][0]:
+                return Goal.over_range(_doubt_kelvin(low, bool(stated)), high)
+        if len(found) == 1 and (found[0][0] or re.search(r"\bat [-\d]", text)):
             limit = typed_value(written[0], _ENDS[is_upper[0]])
-            return cls.over_range(None, limit) if is_upper[0] else cls._checked(limit, None, has_unit=bool(stated))
-        raise InputError(f"cannot read the goal {goal[:80]!r}; write it like 60-120 or 'from below 60 to above 120 °C'")
+            if is_upper[0]:
+                return Goal.over_range(None, limit)
+            return Goal.over_range(_doubt_kelvin(limit, bool(stated)), None if found[0][0] else limit)
+        raise InputError(f"cannot read the goal {self.goal[:80]!r}; {_EXAMPLE}")
 
-    @classmethod
-    def _checked(cls, low: float, high: float | None, has_unit: bool) -> Self:
-        if low >= LIKE_KELVIN and not has_unit:
-            raise InputError(f"nearly everything melts below {low:g} °C; write K if kelvin is meant, or else °C")
-        return cls.over_range(low, high)
-
-    @classmethod
-    def _of_names(cls, limits: dict[str, float]) -> Self:
-        ends = [[typed_value(v, end) for name, v in limits.items() if end.rank(str(name)) is not None] for end in _ENDS]
-        if sum(map(len, ends)) < len(limits):
-            raise InputError("a goal with names can have melting_c, to melt below, and clearing_c, to clear above")
-        return cls.over_range(*(next(iter(values), None) for values in ends))
-
-    def __str__(self) -> str:
-        ends = [
-            f"{'clears above' if side > 0 else 'melts below'} {plain(round(limit, 2))} °C"
-            for _, side, limit in self.conditions
-        ]
-        return f"a mesogen that {' and '.join(ends)}" if ends else "a mesogen"
-
-    def require(self, model: MoleculeModel) -> None:
-        for condition in self.conditions:
-            if condition.quantity not in model.numbers:
-                raise InputError(f"this goal needs a model that predicts {condition.quantity}")
-
-    def chance(self, model: MoleculeModel, prediction: Prediction) -> np.ndarray:
-        """A wide interval gives at best even odds, however good its centre looks."""
-        estimates = prediction.estimates
-        chance = estimates[LC.name].value if LC.name in model.classes else np.ones(len(prediction.shapes))
-        for name, side, limit in self.conditions:
-            margin, half_width = side * (estimates[name].value - limit), estimates[name].half_width.clip(1e-9)
-            chance = chance * model.numbers[name].conformal.chance_above(margin, half_width)
-        return np.nan_to_num(chance)
+    def _refuse_other_words(self, rest: str, has_range: bool) -> None:
+        """Otherwise "isotropic above 120" would be read as its opposite."""
+        words = re.findall(r"\w+|[^\w\s,;:.()\[\]&+°-]+", re.sub(r"liquid[ -]crystal\w*", "lc", rest))
+        known = f"{_FILLER}|{_DEGREES}" if has_range else _FILLER
+        if unknown := [word for word in words if not re.fullmatch(known, word)]:
+            own = [name for name in (*self.numbers, *self.classes) if not quantity_of(name)]
+            hint = f"; this model also has {', '.join(own[:8])}" if own else ""
+            raise InputError(f"cannot heed {unknown[0]!r} in the goal {self.goal[:80]!r}; {_EXAMPLE}{hint}")
 
 
-def _refuse_other_words(rest: str, goal: str) -> None:
-    """Otherwise "isotropic above 120" would be read as its opposite."""
-    words = re.findall("[a-z]+", re.sub(r"liquid[ -]crystal\w*", "lc", rest))
-    if unknown := [word for word in words if not re.fullmatch(_FILLER, word)]:
-        raise InputError(
-            f"cannot heed {unknown[0]!r} in the goal {goal[:80]!r}, which can only be a range for any mesophase; "
-            "write it like 60-120, or 'melts below 60 and clears above 120'"
-        )
+def _doubt_kelvin(melting: float, has_unit: bool) -> float:
+    if melting >= LIKE_KELVIN and not has_unit:
+        raise InputError(f"nearly everything melts below {melting:g} °C; write K if kelvin is meant, or else °C")
+    return melting

@@ -1,0 +1,178 @@
+"""How well molecules or mixtures meet a goal, and how they rank. A wide interval is never rewarded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.design.goals import RANGE, Condition, Goal
+from lcdesign.errors import InputError
+from lcdesign.files.numbers import plain
+from lcdesign.files.tables import Reading
+from lcdesign.learn.intervals import LEVEL
+from lcdesign.learn.predictors import sigmoid
+from lcdesign.phases import KINDS
+from lcdesign.quantities import CLEARING, LC, MELTING, quantity_of
+from lcdesign.results import Estimate
+from lcdesign.screening.model import FURTHER, MoleculeModel
+from lcdesign.screening.screener import Screened, Screener
+
+LIKELY_FROM = 0.5
+MERITS = ["merit", "tie_break"]  # columns to sort by, highest first
+_NEGLIGIBLE = 0.005
+_ODDS_AT_THE_END = np.log((1 + LEVEL) / (1 - LEVEL))  # of an interval
+_NARROW_SHARE = 0.15  # of the interval of guessing: about the narrowest that a new molecule gets
+_NARROW = 10.0  # where no model says
+_RIVAL = {"nematic": "smectic", "smectic": "nematic"}
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What is known of each candidate."""
+
+    numbers: Mapping[str, Estimate]
+    chances: Mapping[str, np.ndarray]  # of a mesophase, of each kind given that, and of other classes
+    narrow: Mapping[str, float]  # for each number, the half-width of a good prediction
+
+    @classmethod
+    def of(cls, screener: Screener, screened: Screened) -> Self:
+        """Measurements come before predictions."""
+        model = screener.whole
+        prediction = screener.settled(screened.prediction, screened.found, screened.described.molecules)
+        classes = {LC.name if n == model.mesogen_target else n: prediction.estimates[n].value for n in model.classes}
+        numbers = {name: prediction.estimates[name] for name in model.numbers}
+        return cls(numbers, prediction.phases | classes, narrow_widths(model))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Facts"]) -> Self:
+        def whole(name: str) -> Estimate:
+            own = [part.numbers[name] for part in parts]
+            value, low, high = (np.concatenate([getattr(one, end) for one in own]) for end in ("value", "low", "high"))
+            return Estimate(value, low, high)
+
+        chances = {name: np.concatenate([part.chances[name] for part in parts]) for name in parts[0].chances}
+        return cls({name: whole(name) for name in parts[0].numbers}, chances, parts[0].narrow)
+
+    def number(self, name: str) -> Estimate:
+        if name != RANGE.name:
+            return self.numbers[name]
+        melting, clearing = self.numbers[MELTING.name], self.numbers[CLEARING.name]
+        value = clearing.value - melting.value
+        below, above = (np.hypot(clearing.reach(side), melting.reach(-side)) for side in (-1, 1))
+        return Estimate(value, value - below, value + above)
+
+
+def narrow_widths(model: MoleculeModel) -> dict[str, float]:
+    return {name: _NARROW_SHARE * target.useless_half_width for name, target in model.numbers.items()}
+
+
+def prepared(goal: Any, model: Any, also: Any, measured: Any, reading: Reading) -> tuple[Goal, Screener]:
+    """The goal, and a screener with every target that it names."""
+    screener = Screener.of(model, also)
+    screener.model.require_structures_only()
+    wanted = Goal.parse(goal, list(screener.whole.numbers), list(screener.model.classes))
+    screener = screener.with_further([name for name in wanted.quantities if name in FURTHER])
+    known = {*screener.whole.numbers, *screener.model.classes, *(KINDS if screener.model.phases else ())}
+    for name in (*wanted.quantities, *(wish.name for wish in wanted.wishes)):
+        if name not in known:
+            raise InputError(f"this goal needs a model that predicts {name}")
+    return wanted, screener.reading(measured, reading)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    goal: Goal
+    facts: Facts
+    chance: np.ndarray
+    nearness: np.ndarray  # a log-chance as if every interval were narrow, which still ranks the hopeless
+
+    def merits(self) -> pd.DataFrame:
+        """By chance; but with a max or min, those that are likely go by the cautious end of that interval."""
+        merit, tie_break = self.chance, self.nearness
+        if objective := self.goal.objective:
+            estimate = self.facts.number(objective.quantity)
+            cautious = np.nan_to_num(objective.side * estimate.value - estimate.reach(-objective.side), nan=-np.inf)
+            merit, tie_break = merit.clip(max=LIKELY_FROM), np.where(merit >= LIKELY_FROM, cautious, tie_break)
+        return pd.DataFrame(dict(zip(MERITS, (merit, tie_break))))
+
+    def misses(self) -> list[str]:
+        """For each candidate, what its best guess fails on."""
+        goal, facts, faults = self.goal, self.facts, []
+        if LC.name in facts.chances:
+            faults.append(np.where(facts.chances[LC.name] < LIKELY_FROM, "a mesophase", ""))
+        for wish in goal.wishes:
+            faults.append(np.where((facts.chances[wish.name] >= LIKELY_FROM) != wish.is_wanted, str(wish), ""))
+        for one in goal.conditions:
+            is_met = one.side * (facts.number(one.quantity).value - one.limit) >= 0
+            faults.append(np.where(is_met, "", str(one)))
+        return [", ".join(filter(None, row)) for row in zip(*faults)] if faults else [""] * len(self.chance)
+
+    def columns(self) -> dict[str, Any]:
+        return {"p_goal": self.chance, "misses": self.misses()}
+
+    def about(self, row: int) -> str:
+        misses = self.misses()[row]
+        return f"Its p_goal is {self.chance[row]:g}" + (f"; the best guess misses {misses}." if misses else ".")
+
+    def statements(self, what: str, among: np.ndarray | slice = slice(None)) -> list[str]:
+        """How the goal was read, and a plain word if none of `what` is likely to meet it."""
+        goal, chance = self.goal, self.chance[among]
+        lines = [f"The goal is: {goal}. p_goal is a cautious chance of meeting it."]
+        lines += [
+            f"{wish.finer!r} is read as any {KINDS[wish.name].words} phase, as the model does not tell them apart."
+            for wish in goal.wishes
+            if wish.finer
+        ]
+        if len(chance) and chance.max() < LIKELY_FROM:
+            best = f"{chance.max():.0%}" if chance.max() >= 0.01 else "under 1%"
+            reached = (
+                (one, np.fmax.reduce(one.side * self.facts.number(one.quantity).value[among]))
+                for one in goal.conditions
+            )
+            short = [
+                f" None of these reaches {one}; the nearest has {plain(float(f'{one.side * most:.3g}'))}."
+                for one, most in reached
+                if most < one.side * one.limit
+            ]
+            lines.append(f"No {what} is likely to meet the goal: the best chance is {best}.{''.join(short)}")
+        return lines
+
+
+def judge(goal: Goal, facts: Facts) -> Judgement:
+    count = len(next(iter([*facts.chances.values(), *(one.value for one in facts.numbers.values())])))
+    chance = facts.chances.get(LC.name, np.ones(count))
+    for wish in goal.wishes:
+        chance = chance * (facts.chances[wish.name] if wish.is_wanted else 1 - facts.chances[wish.name])
+    chance = chance * _undisturbed(goal, facts)
+    nearness = np.log(chance.clip(1e-6))
+    for name in dict.fromkeys(one.quantity for one in goal.conditions):
+        estimate, narrow = facts.number(name), facts.narrow.get(name, _NARROW)
+        own = [one for one in goal.conditions if one.quantity == name]
+        margins = [(side, np.min(m, axis=0)) for side in (1, -1) if (m := _margins(own, side, estimate.value))]
+        # An error must carry the truth across the limit: towards it from a hit, and over it from a miss.
+        reaches = [np.where(margin < 0, estimate.reach(side), estimate.reach(-side)) for side, margin in margins]
+        is_missed = np.any([margin < 0 for _, margin in margins], axis=0)
+        widths = [np.where(is_missed, np.minimum(reach, narrow), reach).clip(1e-9) for reach in reaches]
+        inside = [sigmoid(_ODDS_AT_THE_END * (margin + 1e-7) / width) for (_, margin), width in zip(margins, widths)]
+        chance = chance * (sum(inside) - len(inside) + 1)
+        nearness = nearness - sum(np.logaddexp(0, -_ODDS_AT_THE_END * margin / narrow) for _, margin in margins)
+    chance = np.where(chance >= _NEGLIGIBLE, chance, 0).round(3)
+    return Judgement(goal, facts, chance, np.nan_to_num(nearness, nan=-np.inf))
+
+
+def _margins(conditions: list[Condition], side: int, values: np.ndarray) -> list[np.ndarray]:
+    return [side * (values - one.limit) for one in conditions if one.side == side]
+
+
+def _undisturbed(goal: Goal, facts: Facts) -> np.ndarray | float:
+    """For "nematic 60-100", a smectic must end below 60. Where it ends is unknown, so anywhere is taken as likely."""
+    named = {wish.name for wish in goal.wishes}
+    wanted = [wish.name for wish in goal.wishes if wish.is_wanted and wish.name in _RIVAL]
+    limits = {quantity_of(one.quantity): one for one in goal.conditions}
+    if not goal.is_span or len(wanted) != 1 or _RIVAL[wanted[0]] in named or _RIVAL[wanted[0]] not in facts.chances:
+        return 1.0
+    melting, clearing = (facts.numbers[limits[end].quantity].value for end in (MELTING, CLEARING))
+    within = clearing - limits[MELTING].limit if wanted == ["nematic"] else limits[CLEARING].limit - melting
+    return 1 - facts.chances[_RIVAL[wanted[0]]] * (within / (clearing - melting).clip(1)).clip(0, 0.9)
