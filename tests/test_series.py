@@ -15,8 +15,6 @@ from rdkit.Chem import rdCIPLabeler
 import lcdesign
 from benchmarks.database import database_table, given_by
 from lcdesign import InputError
-from lcdesign.design.blocks import Library, read_blocks
-from lcdesign.design.goals import Goal
 from lcdesign.molecules.homologues import find_chains
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.molecules.templates import Template, parse_range
@@ -231,7 +229,9 @@ def test_only_trends_beyond_the_noise_are_stated():
     table = pd.DataFrame({"n": n, "clearing_c": 50 + 2 * n + 3 * (-1) ** n, "in_domain": True})
     sure, unsure = (" ".join(trends.statements(table, {"clearing_c": np.eye(10) * width**2})) for width in (2, 40))
     assert "rises" in sure and "even members clear 6 °C higher" in sure
-    assert "rises" not in unsure and "No odd-even effect" in unsure
+    assert "noise" not in sure and "rises" not in unsure and "6 °C higher" in unsure and "within the noise" in unsure
+    smooth = trends.statements(table.assign(clearing_c=50 + 30 * np.log(n)), {"clearing_c": np.eye(10)})
+    assert "no regular odd-even effect" in smooth[-1]
 
 
 def test_a_file_is_grouped_and_reported(tmp_path, open_page):
@@ -241,60 +241,46 @@ def test_a_file_is_grouped_and_reported(tmp_path, open_page):
     assert result.table.groupby("series")["measured_melting_c"].count().tolist() == [5] * 8
     page = open_page(tmp_path / "r.html")
     assert page.locator("img").count() == 9 and page.get_by_text("Side by side").count() == 1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 1280
 
 
-def test_modify_tries_each_distinct_change_once(tmp_path, open_page):
-    rows = lcdesign.design_modify(CB5, by="clearing_c")
-    assert (rows["kind"] == "lateral").sum() == 4 * 7 and rows["canonical_smiles"].is_unique
-    assert rows["delta_clearing_c"][1:][rows["in_domain"]].is_monotonic_decreasing
-    assert rows.loc[rows["change"].str.startswith("add Br"), "delta_p_lc"].max() < -0.3
-    terphenyl = lcdesign.design_modify("CCCCC" + CORE.format("-c3ccc(C#N)cc3"))
-    fluoro, bromo = (terphenyl[terphenyl["change"].str.startswith(f"add {x}")]["delta_clearing_c"] for x in ("F", "Br"))
-    assert bromo.max() < fluoro.min() and fluoro.max() < 0
-    bent = lcdesign.design_modify(BENT8)
-    assert Chem.CanonSmiles(BENT8.replace("N=C", "N=N").replace("C=N", "N=N")) in set(bent["canonical_smiles"])
-    assert Chem.CanonSmiles(BENT8.replace("C(=O)O", "OC(=O)", 1)) in set(bent["canonical_smiles"])
-    assert cli("design", "modify", CB5, "--top", 4, "-o", tmp_path / "m.html").code == 0
-    assert open_page(tmp_path / "m.html").locator("tbody img").count() == 5
+@pytest.mark.parametrize("member", ["5OBA", "CB7CB", "5CB", "8OCB", "5O.4", BENT8])
+def test_a_sawtooth_is_never_denied(member):
+    table = lcdesign.series(member, "3-12")
+    said, steps = " ".join(*table.attrs["statements"].values()), np.diff(table["clearing_c"])[:6]
+    if (steps[1:] * steps[:-1] < 0).all():
+        higher = "even" if steps[0] > 0 else "odd"
+        assert f"{higher} members clear" in said and "no regular" not in said
+    assert ("no regular odd-even" in said) != ("There is an odd-even effect" in said)
 
 
-def test_a_library_is_complete_and_has_no_duplicates():
-    blocks = pd.DataFrame(
-        [
-            ("ring", "*c1ccc(*)cc1"),
-            ("ring", "*c1cnc(*)nc1"),
-            ("ring", "c1(*)ncc(*)cn1"),
-            ("link", "**"),
-            ("link", "*C(=O)O*"),
-            ("chain", "*O[C@H](C)CC"),
-            ("chain", "*C#N"),
-            ("core", "*c1cccc(*)c1"),
-        ],
-        columns=["kind", "smiles"],
-    )
-    library = Library.of(read_blocks(blocks), ["rod", "bent-core"], [2, 3], False)
-    made = {Chem.CanonSmiles(smiles) for smiles, _ in library.members(range(library.size))}
-    # Six arms about a bond or an ester; eighteen about a ring; 162 on both sides of the core.
-    assert len(made) == library.size == (21 + 36) + (171 + 324) + 162
-    assert Chem.CanonSmiles("CC[C@@H](C)Oc1ccc(cc1)-c1ccc(cc1)O[C@H](C)CC") in made
+def test_expected_phases_are_those_of_the_table():
+    table = lcdesign.series("8OCB", "5-10")
+    smectics = table["n"][table["phases"].str.match("(nematic, )?smectic")].to_numpy()
+    assert f"smectic for {trends._listed(smectics)}" in " ".join(*table.attrs["statements"].values())
 
 
-def test_the_short_list_is_ranked_and_diverse():
-    rows = lcdesign.design_library("liquid crystal from below 60 °C to above 120 °C", sample=1500, top=6)
-    assert len(rows) == 6 and rows["p_goal"].is_monotonic_decreasing and rows["in_domain"].all()
-    assert (rows["p_goal"] <= rows["p_lc"]).all() and rows["melting_c"][0] < 70 and rows["clearing_c"][0] > 120
-    assert [Goal.parse(goal) for goal in ("-20-80", "above 150", "60 – 120 °C")] == [
-        Goal.over_range(-20, 80),
-        Goal.over_range(None, 150),
-        Goal.over_range(60, 120),
-    ]
-    with pytest.raises(InputError, match=r"row 1: '\*CC' is no ring.*like"):
-        lcdesign.design_library(blocks=pd.DataFrame({"kind": ["ring"], "smiles": ["*CC"]}))
+NEW_SERIES = "C{n}Oc1ccc(C(=O)Oc2ccc(-c3ccc(F)cc3)cc2)cc1"
 
 
-@pytest.mark.parametrize("rod_rings", [[], [2, 3], "2-3"])
-def test_bent_cores_alone_need_no_word_on_rods(rod_rings):
-    assert lcdesign.build_library(None, ["bent-core"], rod_rings).size == lcdesign.build_library(shapes="bent").size
+def test_picks_follow_the_goal_and_keep_away_from_what_is_known():
+    picks = {goal: lcdesign.series(NEW_SERIES, "2-14", goal=goal, pick=3) for goal in ("smectic", "no smectic")}
+    long, short = (table.sort_values("pick")["n"][:3].to_numpy() for table in picks.values())
+    assert long[0] > short[0] + 4 and np.diff(np.sort(long)).min() > 1
+    made = pd.DataFrame({"n": [long[0]], "clearing_c": [170]})
+    after = lcdesign.series(NEW_SERIES, "2-14", goal="smectic", pick=3, measured=made).dropna(subset="pick")
+    assert sorted(after["pick"]) == [1, 2, 3] and (after["n"] - long[0]).abs().min() > 1
+
+
+def test_a_series_says_when_no_member_meets_the_goal():
+    table = lcdesign.series(NEW_SERIES, "2-6", goal="melting < -20, delta_eps > 1", pick=1)
+    assert "No member is likely" in " ".join(*table.attrs["statements"].values())
+    assert (table["p_goal"] == 0).all() and table["misses"].str.contains("melting_c < -20").all()
+    assert table["delta_eps"].notna().all() and table["pick"].count() == 1
+
+
+def test_n_and_m_are_labelled_on_their_own_chains():
+    assert Template("C{n}Oc1ccc(C{m})cc1").with_runs(3, 2)[1] == [("n", range(3)), ("m", range(8, 10))]
 
 
 @pytest.mark.xfail(strict=True, reason="a lateral chain is varied only by its letter")

@@ -30,8 +30,13 @@ class Template:
 
     def member(self, n: int, m: int = 0) -> tuple[str, list[int]] | None:
         """The SMILES, and the varied atoms counted from 0. None if a chain would vanish."""
+        built = self.with_runs(n, m)
+        return built and (built[0], [atom for _, atoms in built[1] for atom in atoms])
+
+    def with_runs(self, n: int, m: int = 0) -> tuple[str, list[tuple[str, range]]] | None:
+        """The SMILES, and for each slot its variable and its atoms."""
         smiles, position = "", 0
-        varied: list[int] = []
+        varied: list[tuple[str, range]] = []
         for slot in _SLOT.finditer(self.text):
             count = (n if slot[2] == "n" else m) + int(slot[3] or 0)
             if count < 1:
@@ -39,7 +44,7 @@ class Template:
             smiles += self.text[position : slot.start()] + (slot[0][: slot[0].index("{")] if slot[1] else "")
             before = len(ATOM.findall(smiles))
             smiles += (slot[1] or "C") * count
-            varied += range(before, len(ATOM.findall(smiles)))
+            varied.append((slot[2], range(before, len(ATOM.findall(smiles)))))
             position = slot.end()
         return smiles + self.text[position:], varied
 

@@ -26,7 +26,10 @@ def run(
     measured: Annotated[
         Path | None, typer.Option(help="Your own members, by SMILES or n, to anchor the curves.")
     ] = None,
+    goal: options.Goal = None,
+    pick: Annotated[int | None, typer.Option(help="Choose this many members to make.")] = None,
     model: options.MoleculeModelName = "default",
+    also: options.Also = None,
     column: options.Column = None,
     *,
     reading: options.Reading,
@@ -34,7 +37,8 @@ def run(
 ) -> None:
     """The trend along a homologous series, from any one member or a template such as C{n}Oc1ccc(C#N)cc1."""
     source = options.molecule_source(molecules, reading)
-    result = lcdesign.series.result(source, n, m, vary=vary, measured=measured, model=model, column=column, **reading)
+    how = {"vary": vary, "measured": measured, "goal": goal, "pick": pick, "also": also}
+    result = lcdesign.series.result(source, n, m, **how, model=model, column=column, **reading)
     if to.kind == "table":
         from lcdesign.cli.terminal import print_table
 

@@ -1,9 +1,10 @@
-"""`lcdesign.series`: predictions along homologous series."""
+"""Predictions along homologous series."""
 
 import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -15,19 +16,19 @@ from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
 from lcdesign.files.tables import Reading
 from lcdesign.measurements.merging import merge
+from lcdesign.measurements.own import Measured, read_measured
 from lcdesign.molecules import sterols
 from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import Molecule, Unreadable, is_smiles, require_molecule, standardise
 from lcdesign.molecules.templates import WORKING, Template, parse_range
 from lcdesign.phases import KINDS, NamedPhases, PhaseSequence
 from lcdesign.quantities import CLEARING, LC, MELTING
-from lcdesign.results import Estimate, Result, verb
+from lcdesign.results import Estimate
 from lcdesign.screening.findings import Findings
-from lcdesign.screening.model import MoleculeModel
-from lcdesign.screening.neighbours import measurements
+from lcdesign.screening.screener import Screened, Screener
 from lcdesign.screening.series import anchoring, choosing, trends
-from lcdesign.screening.series.anchoring import Measured
 from lcdesign.screening.series.choosing import LONGEST_KNOWN, MAX_SERIES
+from lcdesign.screening.teaching import as_target, taught
 
 MAX_MEMBERS = 2500
 
@@ -37,62 +38,48 @@ class Series:
     template: Template
     table: pd.DataFrame
     statements: list[str]
+    screened: Screened  # of the members, and then of the user's other homologues
+    shown: np.ndarray  # the table's rows among those
+    covariances: dict[str, np.ndarray]  # of the members' errors, in units of the 90% half-width
     sequences: dict[int, PhaseSequence] = field(default_factory=dict)  # the user's, by row
     stated_kinds: pd.DataFrame = field(default_factory=pd.DataFrame)  # of phase: 1, 0, or NaN where not measured
 
 
-@verb
-def series(
-    molecules: Any,
-    n: Any = "1-18",
-    m: Any = None,
-    *,
-    vary: str = "both",
-    measured: Any = None,
-    model: str | Path | MoleculeModel = "default",
-    column: str | None = None,
-    **reading: Any,
-) -> Result:
-    """A row for each homologue. Plain statements on the trends are in `attrs["statements"]`.
+@dataclass(frozen=True)
+class Lengths:
+    """Which chains vary, and how far."""
 
-    Args:
-        molecules: One or more members or templates; or a file or DataFrame of compounds, to be grouped into series.
-        n: Chain lengths, such as "1-18", "4-16:2" or a list.
-        m: Lengths of the second chain, varied freely.
-        vary: both, first, second, free or spacer; or letters of CH₂ runs, such as "AC".
-        measured: A file or DataFrame of your own members, by SMILES or n, which anchors the curves.
-        model: A saved model, or the name of a shipped one.
-        column: The column of structures, if it is not found by itself.
-        **reading: `sheet`, `encoding` and `use`, as for `screen`.
+    n: Any = "1-18"
+    m: Any = None
+    vary: str = "both"
 
-    Example:
-        >>> lcdesign.series("C{n}Oc1ccc(-c2ccc(C#N)cc2)cc1", "4-6")["n"].tolist()
-        [4, 5, 6]
-    """
-    loaded, source = MoleculeModel.load(model), settled(molecules, is_smiles)
-    loaded.require_structures_only()
-    lengths, reader, own = (parse_range(n), parse_range(n if m is None else m)), Reading(**reading), None
-    vary = "free" if m is not None and vary.lower() == "both" else vary
+
+def follow(
+    molecules: Any, asked: Lengths, measured: Any, screener: Screener, column: str | None, reader: Reading
+) -> tuple[list[Series], list[str]]:
+    """Each series, and notes on what was read."""
+    source, targets, own = settled(molecules, is_smiles), list(screener.whole.numbers), None
+    lengths = (parse_range(asked.n), parse_range(asked.n if asked.m is None else asked.m))
+    vary = "free" if asked.m is not None and asked.vary.lower() == "both" else asked.vary
     items = source if isinstance(source, list | tuple) else [source]
     if any(isinstance(item, Path | pd.DataFrame | pd.Series | io.TextIOBase) for item in items):
-        own = anchoring.read_measured(source, column, reader)
+        own = read_measured(source, column, reader, targets, needs_values=False)
         templates, notes = choosing.for_compounds([one for one in own.sheet.molecules if one], vary)
     else:
-        templates, notes = choosing.for_members(items, vary), []
-    if m is not None and not any("m" in template.variables for template in templates):
+        named = [(isinstance(item, str) and screener.public.smiles_of_name(item)) or item for item in items]
+        templates, notes = choosing.for_members(named, vary), []
+    if asked.m is not None and not any("m" in template.variables for template in templates):
         raise InputError("`m` needs a second chain to vary: set `vary` to free or to letters such as A,C, or write {m}")
     if len(templates) > MAX_SERIES:
         raise InputError(f"over {MAX_SERIES} series, the limit for one report")
     if measured is not None:
-        own = anchoring.read_measured(settled(measured, is_smiles), column, reader, templates)
+        by_length = partial(anchoring.by_length, templates)
+        own = read_measured(settled(measured, is_smiles), column, reader, targets, without_structures=by_length)
     elif column and not own:
         raise InputError("`column` chooses among a table's columns, and none is read here")
-    notes = reader.notes() + notes
-    for rivals in merge(own.sheet.measurements(own.observed)).conflicts if own else ():
-        rows = ", ".join(str(one.row) for one in rivals)
-        notes.append(f"Rows {rows} disagree on {rivals[0].quantity}; their median is used.")
+    notes = reader.notes() + notes + (own.disagreements() if own else [])
     keys = [series_key(molecule) if molecule else "" for molecule in own.sheet.molecules] if own else []
-    reports = [_one_series(template, lengths, own, keys, loaded) for template in dict.fromkeys(templates)]
+    reports = [_one_series(template, lengths, own, keys, screener) for template in dict.fromkeys(templates)]
     if measured is not None and own and own.sheet.has_structures:
         firsts = [require_molecule(report.table["smiles"].iloc[0]) for report in reports]
         wanted = [(series_key(first), _isomer(first)) for first in firsts]
@@ -105,9 +92,7 @@ def series(
             raise InputError("none of the measured compounds is a homologue of this series")
         if strangers:
             notes.append(f"Measured rows {', '.join(strangers)} belong to another series, and were not used.")
-    statements = {report.template.text: report.statements for report in reports}
-    table, cautions = pd.concat([report.table for report in reports]), loaded.reading_notes()
-    return Result([table], notes + cautions, "molecules.series", (reports, cautions), {"statements": statements})
+    return reports, notes
 
 
 def _members(template: Template, lengths: Sequence[list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
@@ -147,7 +132,7 @@ def _isomer(molecule: Molecule) -> tuple[int, list[int]]:
 
 
 def _one_series(
-    template: Template, lengths: Sequence[list[int]], own: Measured | None, keys: list[str], model: MoleculeModel
+    template: Template, lengths: Sequence[list[int]], own: Measured | None, keys: list[str], screener: Screener
 ) -> Series:
     table, members = _members(template, lengths)
     ours = (series_key(members[0]), _isomer(members[0]))
@@ -161,31 +146,30 @@ def _one_series(
     )
     shown = values.index.get_indexer([molecule.identity for molecule in members])
     values = values.assign(lc=np.ceil(values["lc"].clip(0))).reset_index(drop=True)
-    described = model.featuriser.describe(everyone)
-    prediction = anchoring.with_relatives(model, described.features, values["lc"].to_numpy()).predict(described)
-    estimates, covariances = dict(prediction.estimates), {}
-    if LC.name in model.classes:  # what the user saw is certain
-        chance = values[LC.name].fillna(pd.Series(estimates[LC.name].value)).to_numpy()
-        estimates[LC.name] = replace(estimates[LC.name], value=chance)
-    for name, target in model.numbers.items():
-        estimate = estimates[name]
-        if np.isnan(estimate.value).any():
-            continue
-        covariance = anchoring.error_covariance(target.predictor, described.features, estimate.half_width.clip(1e-9))
-        if not np.isnan(known := anchoring.as_target(values, name, everyone)).all():
-            centre, covariance = anchoring.anchored(estimate.value, covariance, known)
-            estimates[name] = Estimate.around(centre, np.sqrt(np.diag(covariance)), estimate.objections)
-        covariances[name] = covariance[np.ix_(shown, shown)]
     stated = {m.identity: sequence for m, sequence in zip(made, own.sheet.sequences if own else ()) if m and sequence}
     named = [NamedPhases.of_sequence(stated[key]) if key in stated else NamedPhases() for key in by_identity]
-    seen, public = Findings.own(values, named), measurements()
-    found = seen.over(model.verdict_rules.own_first(everyone, public.findings(public.rows_of(everyone))))
-    phases = anchoring.anchored_phases(prediction.phases, described.features, seen.kinds)
-    prediction = replace(prediction, estimates=estimates, phases=phases).overruled(found)
-    results = pd.DataFrame(model.columns(prediction) | found.columns())
+    seen, model = Findings.own(values, named), screener.model
+    described = model.featuriser.describe(everyone)
+    classes = {name: as_target(values, name, everyone) for name in model.classes}
+    prediction = replace(screener, model=taught(model, described.features, classes, seen.kinds)).predict(described)
+    estimates, covariances = dict(prediction.estimates), {}
+    for one in (model, *screener.further):
+        features = (described if one is model else one.featuriser.describe(everyone)).features
+        for name, target in one.numbers.items():
+            if np.isnan((estimate := estimates[name]).value).any():
+                continue
+            covariance = anchoring.error_covariance(target.predictor, features, estimate.half_width.clip(1e-9))
+            if not np.isnan(known := as_target(values, name, everyone)).all():
+                centre, covariance = anchoring.anchored(estimate.value, covariance, known)
+                estimates[name] = Estimate.around(centre, np.sqrt(np.diag(covariance)), estimate.objections)
+            covariances[name] = covariance[np.ix_(shown, shown)]
+    found = seen.over(screener.findings(everyone))
+    prediction = replace(prediction, estimates=estimates).settled(classes, seen.kinds).overruled(found)
+    results = pd.DataFrame(screener.whole.columns(prediction) | found.columns())
     reasons = results.pop("reason")
     results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)
     table = table.assign(canonical_smiles=[molecule.smiles for molecule in members]).join(results)
     stated_kinds = pd.DataFrame(found.kinds[shown], columns=list(KINDS))
     sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.identity))}
-    return Series(template, table, trends.statements(table, covariances, stated_kinds), sequences, stated_kinds)
+    statements, screened = trends.statements(table, covariances), Screened(described, prediction, found)
+    return Series(template, table, statements, screened, shown, covariances, sequences, stated_kinds)

@@ -5,10 +5,10 @@ import pandas as pd
 
 from lcdesign.phases import KINDS
 from lcdesign.quantities import CLEARING, MELTING
-from lcdesign.screening.phase_chances import EXPECTED_FROM
 from lcdesign.screening.verdicts import LIKELY, MEASURED, UNLIKELY, UNSURE
 
 _CLEAR_CHANGE_OF_P = 0.25
+_VISIBLE_C = 0.6
 _VERDICT_WORDS = {
     MEASURED[1]: "measured for",
     MEASURED[0]: "measured to be absent for",
@@ -27,9 +27,7 @@ def _listed(numbers: np.ndarray) -> str:
     return "n = " + ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def statements(
-    table: pd.DataFrame, covariances: dict[str, np.ndarray], stated_kinds: pd.DataFrame | None = None
-) -> list[str]:
+def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[str]:
     """`covariances` are in units of the 90% half-width."""
     found = []
     if not table["in_domain"].all():
@@ -40,14 +38,15 @@ def statements(
     if "caveats" in table and len(caveats := table["caveats"][table["caveats"] != ""]):
         found.append(f"For {len(caveats)} of {len(table)} members a target is outside its domain ({caveats.iloc[0]}).")
     if "m" in table or len(table) < 2:
-        return found + _make_first(table, covariances)
+        return found
     if "p_lc" in table:
-        found += _verdicts(table) + _phases(table, stated_kinds)
+        found += _verdicts(table) + _phases(table)
     for name in covariances:
         found += _course(name, table["n"].to_numpy(), table[name].to_numpy(), covariances[name])
+    found += _odd_even(table, covariances)
     if MELTING.name in covariances and CLEARING.name in covariances:
         found.append(_widest(table, covariances[MELTING.name] + covariances[CLEARING.name]))
-    return found + _make_first(table, covariances)
+    return found
 
 
 def _verdicts(table: pd.DataFrame) -> list[str]:
@@ -71,17 +70,13 @@ def _verdicts(table: pd.DataFrame) -> list[str]:
     return found
 
 
-def _phases(table: pd.DataFrame, stated: pd.DataFrame | None) -> list[str]:
-    """Among the members that may be mesogens."""
-    possible = ~table["verdict"].isin((UNLIKELY, MEASURED[0])).to_numpy()
+def _phases(table: pd.DataFrame) -> list[str]:
+    """What the column `phases` expects, without its "perhaps"."""
+    expected = [words.partition("perhaps")[0].split(", ") for words in table.get("phases", ())]
     parts, n = [], table["n"].to_numpy()
-    stated = pd.DataFrame(np.nan, table.index, list(KINDS)) if stated is None else stated
-    for kind, (words, *_) in KINDS.items():
-        if (
-            f"p_{kind}" in table
-            and (has := possible & (stated[kind].fillna(table[f"p_{kind}"]) >= EXPECTED_FROM)).any()
-        ):
-            parts.append(f"{words} {'throughout' if has.all() else 'for ' + _listed(n[has])}")
+    for kind in KINDS.values():
+        if (has := np.array([kind.words in own for own in expected])).any():
+            parts.append(f"{kind.words} {'throughout' if has.all() else 'for ' + _listed(n[has])}")
     return [f"Expected phases: {'; '.join(parts)}."] if parts else []
 
 
@@ -93,19 +88,46 @@ def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray
         change = contrast @ values
         amount = f"{abs(change):.0f} °C" if name in (MELTING.name, CLEARING.name) else f"{abs(change):.2g}"
         found.append(f"{what} {'rises' if change > 0 else 'falls'} by about {amount} from short to long members.")
-    # Each member against the mean of its two neighbours, among the first eight, where the effect is strongest.
-    middles = [i for i in range(1, min(len(n) - 1, 7)) if n[i + 1] - n[i - 1] == 2]
-    if name == CLEARING.name and len(middles) >= 2:
-        zigzag = np.zeros(len(n))
-        for i in middles:
-            zigzag[i - 1 : i + 2] += np.array([-0.5, 1, -0.5]) * (-1) ** n[i] / len(middles)
-        size = zigzag @ values
-        found.append(
-            f"There is an odd-even effect: {'even' if size > 0 else 'odd'} members clear {abs(size):.0f} °C higher."
-            if _stands_out(zigzag, values, covariance)
-            else "No odd-even effect stands out from the model's noise."
-        )
     return found
+
+
+def _sawtooth(n: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of the longest stretch that zigzags, and how far its even members stand above their neighbours."""
+    middles = np.array([i for i in range(1, len(n) - 1) if n[i + 1] - n[i - 1] == 2], dtype=int)
+    lead = (values[middles] - (values[middles - 1] + values[middles + 1]) / 2) * (-1) ** n[middles]
+    sign = np.where(np.abs(lead) >= _VISIBLE_C, np.sign(lead), 0)
+    breaks = np.flatnonzero((np.diff(sign) != 0) | (np.diff(middles) > 1)) + 1
+    runs = [run for run in np.split(np.arange(len(middles)), breaks) if len(run) and sign[run[0]]]
+    longest = max(runs, key=len, default=middles[:0])
+    # One kink makes three members seem to alternate, unless there are no more members.
+    longest = longest if len(longest) >= min(max(len(middles), 2), 4) else longest[:0]
+    return middles[longest], lead[longest]
+
+
+def _odd_even(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[str]:
+    """Whatever sawtooth the plot shows is stated, with a word on how sure it is."""
+    n, found = table["n"].to_numpy(), []
+    for name, verb in ((CLEARING.name, "clear"), (MELTING.name, "melt")):
+        if name not in covariances:
+            continue
+        rows, lead = _sawtooth(n, table[name].to_numpy())
+        seen = _sawtooth(n, table[f"measured_{name}"].to_numpy()) if f"measured_{name}" in table else (rows[:0], lead)
+        rows, lead = seen if len(seen[0]) and (not len(rows) or seen[1][0] * lead[0] < 0) else (rows, lead)
+        if not len(rows):
+            continue
+        contrast = np.zeros(len(n))
+        for row in rows:
+            contrast[row - 1 : row + 2] += np.array([-0.5, 1, -0.5]) * (-1) ** n[row]
+        is_sure = _stands_out(contrast, table[name].to_numpy(), covariances[name]) or len(seen[0])
+        least, most = (f"{size:.0f}" for size in (np.abs(lead).min(), np.abs(lead).max()))
+        found.append(
+            f"There is an odd-even effect{' in the measured points' if rows is seen[0] else ''}: "
+            f"{'even' if lead[0] > 0 else 'odd'} members {verb} {least if least == most else f'{least} to {most}'} °C "
+            f"higher than their neighbours, for {_listed(n[rows[0] - 1 : rows[-1] + 2])}"
+            f"{'' if is_sure else ', though that is within the noise of the model'}."
+        )
+    is_testable = CLEARING.name in covariances and (n[2:] - n[:-2] == 2).sum() >= 2
+    return found or (["The curves show no regular odd-even effect."] if is_testable else [])
 
 
 def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:
@@ -118,25 +140,3 @@ def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:
         return f"No member's mesophase is clearly the widest; the best guess is {width[best]:.0f} °C, at n = {n[best]}."
     others = f", though {_listed(n[rivals])} cannot be told apart" if rivals.sum() > 1 else ""
     return f"The mesophase is widest at n = {n[best]} (about {width[best]:.0f} °C){others}."
-
-
-def _make_first(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[str]:
-    """The likeliest enantiotropic member, then the one whose clearing point would tell most about the rest."""
-    unmade = table.filter(like="measured_").select_dtypes(exclude="str").isna().all(axis=1).to_numpy()
-    unmade = unmade & (np.asarray(table.get("verdict", "")) != UNLIKELY)
-    if "p_lc" not in table or not unmade.any() or not table["lc"].any():
-        return []
-
-    def label(row: int) -> str:
-        return ", ".join(f"{name} = {table[name].iloc[row]}" for name in ("n", "m") if name in table)
-
-    promise = (table["p_lc"] * (1 - table["p_monotropic"].fillna(1) if "p_monotropic" in table else 1)).to_numpy()
-    first = int(np.where(unmade, promise, -1).argmax())
-    advice = f"Make {label(first)} first, as the likeliest to show a stable mesophase"
-    others = unmade & (np.arange(len(table)) != first) & table["lc"].to_numpy(dtype=bool)
-    if CLEARING.name in covariances and others.any():
-        covariance = covariances[CLEARING.name]
-        remaining = covariance - np.outer(covariance[first], covariance[first]) / covariance[first, first]
-        gain = (remaining**2).sum(axis=0) / np.diag(remaining).clip(1e-9)
-        advice += f"; then {label(int(np.where(others, gain, -1).argmax()))}, which would tell most about the rest"
-    return [advice + "."]
