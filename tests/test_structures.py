@@ -116,10 +116,13 @@ def test_bold_and_hashed_bonds(first, second, is_cis, backwards, tmp_path):
 
 def test_changes_keep_stereo():
     parent = r"CC[C@H](C)COC(=O)[C@H]1CC[C@@H](c2ccc(/C=C\c3ccc(C(=O)Oc4ccccc4)cc3)cc2)CC1"
-    rows = lcdesign.design_modify(parent).query("kind != 'terminal'")
-    changed = [require_molecule(smiles) for smiles in rows["canonical_smiles"]]
-    assert len(changed) > 40
-    assert all(one.cis_atoms and "S" in cip(one.smiles) and one.labels.count("C/") == 2 for one in changed)
+    rows = lcdesign.design_modify(parent)
+    assert len(rows) > 100
+    for row in rows.itertuples():  # only the piece that is replaced loses its own
+        one = require_molecule(row.canonical_smiles)
+        assert one.cis_atoms or row.change.startswith("cyclohexane to"), row.change
+        assert "S" in cip(one.smiles) or (row.kind == "terminal" and row.change.endswith("end 1")), row.change
+        assert one.labels.count("C/") == 2 or row.change.startswith("Z-CH=CH to"), row.change
 
 
 @given(st.integers(1, 10_000), st.booleans())

@@ -3,16 +3,20 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from lcdesign.design.candidates import assessed
+from lcdesign.design.goals import RANGE
+from lcdesign.design.judging import MERITS, prepared
 from lcdesign.design.variations import Variant, variants
 from lcdesign.errors import InputError, choose
-from lcdesign.molecules.standard import require_molecule
+from lcdesign.files.tables import Reading
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.results import Result, verb
 from lcdesign.screening.model import MoleculeModel
-from lcdesign.screening.screen import screen
+from lcdesign.screening.verdicts import MEASURED, UNLIKELY
 
 MAX_RINGS = 30
 
@@ -22,44 +26,72 @@ def design_modify(
     molecule: Any,
     *,
     by: str | None = None,
+    goal: Any = None,
     top: int | None = None,
     model: str | Path | MoleculeModel = "default",
+    measured: Any = None,
+    also: Any = None,
     workers: Workers = LOCAL,
+    **reading: Any,
 ) -> Result:
-    """The molecule, then its variants with lateral groups, other links and other terminal groups, best first.
+    """The molecule, then its variants with other lateral groups, links, terminal groups and rings, best first.
+
+    Changes that are expected to keep the mesophase come before the others, and `unlikely` ones last.
 
     Args:
         molecule: A SMILES or RDKit molecule.
         by: Rank by highest `p_lc` (the default), `clearing_c` or `range_c`, or by lowest `melting_c`.
+        goal: Rank by the chance of this instead, such as "nematic, melting < 30".
         top: Keep this many variants.
         model: A saved model, or the name of a shipped one.
+        measured: Your own compounds, as for `screen`; and so is `also`.
         workers: The cores or cluster to use.
+        **reading: `sheet`, `encoding` and `use`, for `measured`.
 
     Example:
         >>> lcdesign.design_modify("CCCCCc1ccc(-c2ccc(C#N)cc2)cc1", top=2)["change"][0]
         'unchanged'
     """
-    loaded, parent = MoleculeModel.load(model), require_molecule(molecule)
-    loaded.require_structures_only()
+    if by and goal is not None:
+        raise InputError("give `by` or `goal`; a goal can hold both, as in 'nematic, max clearing'")
+    reader = Reading(**reading)
+    wanted, screener = prepared(goal, model, also, measured, reader)
+    parent = screener.one_molecule(molecule)
     if not 0 < len(parent.rings) <= MAX_RINGS or (top is not None and top < 1):
         raise InputError(
             f"give a molecule with 1 to {MAX_RINGS} rings, such as CCCCCc1ccc(-c2ccc(C#N)cc2)cc1, and `top` above 0"
         )
-    changes = [Variant("", "unchanged", parent.smiles, []), *variants(parent)]
+    changes = [Variant("unchanged", "", parent.smiles, []), *variants(parent)]
     rows = [(v.change, v.kind, v.smiles, " ".join(str(atom + 1) for atom in v.changed_atoms)) for v in changes]
     given = pd.DataFrame(rows, columns=["change", "kind", "smiles", "varied_atoms"])
-    table = screen(given, loaded, workers=workers)
-    effects = table[[*(f"p_{name}" for name in loaded.classes), *loaded.numbers]]
-    if MELTING.name in effects and CLEARING.name in effects:
-        effects = effects.assign(range_c=effects[CLEARING.name] - effects[MELTING.name])
-    effects = (effects - effects.iloc[0]).round(3)
-    by = choose(by or effects.columns[0], list(effects.columns), "quantity to rank by")
+    table, judged = assessed(given, screener, wanted, goal is not None, workers)
+    effects = _effects(table, screener.whole)
     start = table.columns.get_loc("canonical_smiles") + 1
     table = pd.concat([table.iloc[:, :start], effects.add_prefix("delta_"), table.iloc[:, start:]], axis=1)
-    ranked = table.iloc[1:].sort_values(
-        ["in_domain", f"delta_{by}"], ascending=[False, by == MELTING.name], kind="stable"
+    if goal is None:
+        by = choose(by or effects.columns[0], list(effects.columns), "quantity to rank by")
+        merits = pd.DataFrame({MERITS[0]: effects[by] * (-1 if by == MELTING.name else 1)})
+    else:
+        merits = judged.merits()
+    is_hopeless = np.isin(table.get("verdict", [""] * len(table)), (UNLIKELY, MEASURED[0]))
+    is_expected = judged.facts.chances.get("lc", np.ones(len(table))) >= 0.5
+    order = pd.DataFrame(
+        {"hope": ~is_hopeless, "in_domain": table["in_domain"], "lc": is_expected | (goal is not None)}
     )
-    notes = loaded.reading_notes()
+    order = order.join(merits).iloc[1:]
+    ranked = order.sort_values(list(order), ascending=False, kind="stable").index
+    notes = judged.statements("change", ranked.to_numpy()) if goal is not None else []
+    if is_hopeless[1:].all():
+        ranked, notes = ranked[:0], [f"None of the {len(changes) - 1} changes is expected to give a mesophase."]
+    notes = [*notes, *screener.cautions()]
+    table = table.iloc[[0, *ranked[:top]]]
     return Result(
-        [pd.concat([table.iloc[:1], ranked.iloc[:top]])], notes, "molecules.page", ("Structural changes", notes)
+        [table], [*reader.notes(), *screener.remarks, *notes], "molecules.page", ("Structural changes", notes)
     )
+
+
+def _effects(table: pd.DataFrame, model: MoleculeModel) -> pd.DataFrame:
+    values = table[[*(f"p_{name}" for name in model.classes), *model.numbers]]
+    if MELTING.name in values and CLEARING.name in values:
+        values = values.assign(**{RANGE.name: values[CLEARING.name] - values[MELTING.name]})
+    return (values - values.iloc[0]).round(3)
