@@ -153,13 +153,22 @@ def peaks(
 @app.command(epilog=options.example("mixture eutectic data/invented-components.csv --grams 5 --report diagram.png"))
 @options.command
 def eutectic(
-    file: Annotated[
-        Path, typer.Argument(help="Columns: name, melting_c, enthalpy_kj_mol, clearing_c; molar_mass or smiles.")
-    ],
+    components: Annotated[
+        list[str] | None,
+        typer.Argument(help="Structures; or a table with any of smiles, melting_c, enthalpy_kj_mol and clearing_c."),
+    ] = None,
+    recipe: Annotated[
+        str | None, typer.Option(help='Give the range of this blend: 51:25:16:8 in wt%, "60:40 mol%", or a column.')
+    ] = None,
+    goal: options.Goal = None,
     grams: options.Grams = None,
+    column: options.Column = None,
     *,
+    knowing: options.Knowing,
     reading: options.Reading,
     to: options.ToPicture,
 ) -> None:
-    """The ideal eutectic's composition, melting point and clearing point, with a phase diagram."""
-    to.show(lcdesign.mixture_eutectic.result(file, grams=grams, **reading))
+    """The ideal eutectic's composition, melting point and clearing point, or the range of a stated recipe."""
+    source = options.molecule_source(components, reading)
+    how = {"recipe": recipe, "goal": goal, "grams": grams, "column": column, **knowing}
+    to.show(lcdesign.mixture_eutectic.result(source, **how, **reading), views.mixtures)

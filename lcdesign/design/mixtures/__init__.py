@@ -1,0 +1,1 @@
+"""Mixtures of molecules: ideal eutectics, and the search for a host."""
