@@ -94,7 +94,7 @@ def browser():
 @pytest.fixture
 def open_page(browser):
     """Opens a file offline. Any script error or request for another file fails the test."""
-    context, problems = browser.new_context(offline=True, viewport={"width": 1400, "height": 1000}), []
+    context, problems = browser.new_context(offline=True, viewport={"width": 1280, "height": 1000}), []
 
     def opened(path):
         page = context.new_page()

@@ -151,8 +151,10 @@ def test_page_sorts_filters_and_escapes(tmp_path, open_page):
     page = open_page(tmp_path / "p.html")
     assert page.locator("tbody b").count() == 0 and page.get_by_text("<b>bold</b>").count() == 1
     assert page.evaluate("document.images[0].naturalWidth") > 100
-    page.locator("th", has_text="p_lc").click()
+    page.locator("th", has_text="Chance of a mesophase").click()
     chances = [float(text) for text in page.locator("tbody td:nth-child(3)").all_inner_texts() if text]
     assert chances == sorted(chances, reverse=True) and len(chances) == 9
     page.fill("#filter", "clearing_c > 150, bold")
+    assert page.locator("tbody tr:visible").count() == 1
+    page.fill("#filter", "Clearing point > 150, bold")
     assert page.locator("tbody tr:visible").count() == 1

@@ -13,6 +13,7 @@ import pandas as pd
 from lcdesign.files.atomic import replacing
 from lcdesign.files.controls import without_controls
 from lcdesign.files.records import rows_of
+from lcdesign.reports.headings import heading
 
 
 def _plain(value: object) -> object:
@@ -41,6 +42,7 @@ class Section:
     figure: Any = None
     table: pd.DataFrame | None = None
     code: Sequence[str] = ()
+    in_words: bool = False  # whether the table's headings are
 
 
 def data_address(content: bytes, kind: str) -> str:
@@ -49,7 +51,7 @@ def data_address(content: bytes, kind: str) -> str:
 
 def write_template(template: str, path: Path, **values: Any) -> None:
     with replacing(path) as draft, draft.open("wb") as stream:
-        _TEMPLATES.get_template(template).stream(values, rows_of=rows_of).dump(stream, "utf-8")
+        _TEMPLATES.get_template(template).stream(values, rows_of=rows_of, heading=heading).dump(stream, "utf-8")
 
 
 def write_report(path: Path, title: str, sections: Sequence[Section]) -> None:

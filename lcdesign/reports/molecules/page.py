@@ -1,18 +1,29 @@
 """A page of drawn molecules that can be sorted and filtered."""
 
 from collections.abc import Iterable, Sequence
-from itertools import repeat
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.records import with_intervals
-from lcdesign.reports.molecules.structures import drawing, marked_atoms
+from lcdesign.files.numbers import plain
+from lcdesign.files.records import rows_of
+from lcdesign.quantities import NAME, name_key
+from lcdesign.reports.molecules.structures import Marks, drawing, laid_out
 from lcdesign.reports.pages import data_address, write_template
+from lcdesign.screening.neighbours import Neighbour
 
 MAX_ROWS = 10_000
-_LONG = ("measured_name", "measured_source", "neighbours")
+_SIZES = ((370, 115), (260, 75))  # of a molecule, and of a neighbour
+_MOST_FIGURES = 5
+_UNLISTED = ("neighbours", "varied_atoms", "status", "reason", "lc")
+Values = dict[str, Any]
+
+
+class Cell(NamedTuple):
+    value: Any
+    lines: list[str]
 
 
 def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequence[str]) -> None:
@@ -21,20 +32,78 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
         kept.append(frame)
         if sum(map(len, kept)) > MAX_ROWS:
             raise InputError(f"a page holds at most {MAX_ROWS:,} molecules; use `top`, or write csv")
-    table = with_intervals(pd.concat(kept))
-    table = table.drop(columns=["lc"] if "verdict" in table else [], errors="ignore")
-    # Where we changed the molecule, its own spelling comes with the atoms to mark.
-    is_variant = {"change", "varied_atoms", "smiles"} <= set(table.columns) and any(
-        table.columns.str.startswith("delta_")
-    )
-    marks = map(marked_atoms, table.pop("varied_atoms")) if is_variant else repeat([])
-    pictures = (
-        data_address(drawing(smiles, (420, 120), "svg", marked), "svg") if isinstance(smiles, str) else ""
-        for smiles, marked in zip(table["smiles" if is_variant else "canonical_smiles"], marks)
-    )
-    # Results come first, since SMILES and the user's columns can be wide.
+    table = pd.concat(kept).rename(columns=str)
     start = list(table.columns).index("canonical_smiles")
-    given = [name for name in table.columns[:start] if "smiles" not in str(name).lower()]
-    first = [*given[:1], *(name for name in table.columns[start + 1 :] if name not in _LONG)]
-    table = table[[*first, *(name for name in table.columns if name not in first)]]
-    write_template("molecules.html", path, title=title, notes=notes, table=table, pictures=pictures)
+    given, ours = list(table.columns[:start]), list(table.columns[start:])
+    page = _Page(given, ours)
+    write_template(
+        "molecules.html",
+        path,
+        title=title,
+        notes=notes,
+        sizes=_SIZES,
+        shown_columns=page.shown,
+        has_neighbours="neighbours" in ours,
+        rows=(page.row(dict(zip(table.columns, cells))) for cells in rows_of(table)),
+        neighbour_pictures=lambda: (_picture(smiles, _SIZES[1]) for smiles in page.neighbours),
+    )
+
+
+def _picture(smiles: str, size: tuple[int, int], marked: str = "") -> str:
+    return data_address(drawing(laid_out(smiles), size, "svg", [Marks.of(marked)]), "svg")
+
+
+class _Page:
+    """A few columns are shown, each with its interval, change and measurement beneath. The rest unfold."""
+
+    def __init__(self, given: list[str], ours: list[str]) -> None:
+        self.given, self.ours = given, ours
+        self.is_variant = "novelty" in ours and "varied_atoms" in given
+        ranks = {name: rank for name in given if (rank := NAME.rank(name)) is not None}
+        plain_names = [name for name in given if "smiles" not in name_key(name)]
+        self.label = min(ranks, key=ranks.__getitem__, default=next(iter(plain_names), "measured_name"))
+        chances = [name for name in ours if name.startswith("p_") and name[2:] in ours][:1]
+        numbers = [name for name in ours if f"{name}_lo" in ours][:_MOST_FIGURES]
+        words = [name for name in ("verdict", "phases") if name in ours]
+        self.shown = ["p_goal"] * ("p_goal" in ours) + words[:1] + chances + words[1:] + numbers
+        self.shown = self.shown or [name for name in ours[1:] if name != self.label]  # a list of measurements
+        self.neighbours: dict[str, int] = {}  # each is drawn once
+
+    def row(self, values: Values) -> Values:
+        smiles = values["smiles"] if self.is_variant else values["canonical_smiles"]
+        listed = [name for name in (*self.given, *self.ours) if name not in _UNLISTED or name in self.given]
+        listed = [name for name in listed if name in self.given or not name.endswith(("_lo", "_hi", "_in_domain"))]
+        near = Neighbour.listed_in(values.get("neighbours") or "")
+        measured = [values.get(f"measured_{name}") for name in ("name", "source")] if "status" in self.ours else []
+        remarks = [values.get("reason"), values.get("caveats")]
+        return {
+            "label": values.get(self.label) or "",
+            "picture": smiles and _picture(smiles, _SIZES[0], values["varied_atoms"] if self.is_variant else ""),
+            "is_doubtful": "in_domain" in self.ours and not values["in_domain"],
+            "remarks": [*filter(None, remarks), *(["Measured: " + " · ".join(filter(None, measured))] * any(measured))],
+            "everything": [
+                (name, values[name]) for name in listed if values[name] not in (None, "") and name != self.label
+            ],
+            "cells": [cell(name, values) for name in self.shown],
+            "neighbours": [
+                one._asdict() | {"picture": self.neighbours.setdefault(one.smiles, len(self.neighbours))}
+                for one in near
+            ],
+        }
+
+
+def cell(name: str, values: Values) -> Cell:
+    value, lines = values[name], []
+    if values.get(f"{name}_lo") is not None:
+        lines.append(f"{plain(values[f'{name}_lo'])} to {plain(values[f'{name}_hi'])}")
+    if change := values.get(f"delta_{name}"):
+        lines.append(f"change {change:+g}")
+    if (measured := values.get(f"measured_{name}")) not in (None, ""):
+        lines.append(f"measured {measured if isinstance(measured, str) else plain(round(measured, 2))}")
+    if values.get(f"{name}_in_domain") is False and values.get("in_domain"):
+        lines.append("outside its domain")
+    if name == "p_goal" and values["misses"]:
+        lines.append(f"misses {values['misses']}")
+    if name == "verdict":
+        lines += filter(None, (values.get("family"), values.get("novelty")))
+    return Cell(value, lines)

@@ -17,7 +17,8 @@ from lcdesign.files.records import with_intervals
 from lcdesign.phases import CRYSTAL, KINDS
 from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.reports import look
-from lcdesign.reports.molecules.structures import drawing, marked_atoms
+from lcdesign.reports.headings import heading
+from lcdesign.reports.molecules.structures import MARK, SECOND_MARK, Marks, drawing, laid_out
 from lcdesign.reports.pages import Section, write_report
 from lcdesign.screening.phase_chances import POSSIBLE_FROM
 from lcdesign.screening.series.series import Series
@@ -41,13 +42,20 @@ def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]
             Section("Side by side", figure=_overlay(comparable, [reports.index(r) + 1 for r in comparable]))
         )
     for number, report in enumerate(reports, 1):
-        table = report.table.drop(columns=["series", "varied_atoms", "canonical_smiles", "status"])
-        table = table.drop(columns=["lc"] if "verdict" in table else [], errors="ignore")
-        table = with_intervals(table.assign(smiles=table.pop("smiles")))
-        sections.append(
-            Section(f"Series {number}: {report.template.text}", report.statements, draw_series([report]), table)
-        )
+        title = f"Series {number}: {report.template.text}"
+        sections.append(Section(title, report.statements, draw_series([report]), _brief(report.table), in_words=True))
+        cited = report.table.groupby("measured_source", sort=False)["n"].unique().drop("", errors="ignore")
+        sections.append(Section(lines=[f"Measured n = {', '.join(map(str, n))}: {who}" for who, n in cited.items()]))
     write_report(path, "Homologous series", sections)
+
+
+def _brief(table: pd.DataFrame) -> pd.DataFrame:
+    """What fits a page. The picture has the chance of each phase."""
+    hidden = "series|varied_atoms|.*smiles|misses|status|family|shape|similarity|caveats|reason|.*_in_domain"
+    hidden += "|measured_(lc|name|source)" + "|lc" * ("verdict" in table)
+    hidden += "".join(f"|p_{kind}" for kind in KINDS if "phases" in table)
+    brief = with_intervals(table.filter(regex=f"^(?!({hidden})$)"))
+    return brief.replace("", None).dropna(axis=1, how="all")
 
 
 def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Figure:
@@ -61,9 +69,11 @@ def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Fig
             names = [name for name in table if name.startswith("p_") and name[2:] in table][:1]
             numbers = [name for name in table if f"{name}_lo" in table and table[name].notna().any()]
             grid = panel.add_gridspec(len(own), 1, height_ratios=own)
-            _structure(panel.add_subplot(grid[0]), table)
+            _structure(panel.add_subplot(grid[0]), report)
             if "m" in table:
-                maps = [*(names + numbers)[:3], *(f"p_{kind}" for kind in _kinds(report)[:3])]
+                maps = [*(names + numbers)[:3], *table.filter(["p_goal"]), *(f"p_{kind}" for kind in _kinds(report))][
+                    :6
+                ]
                 for place, name in zip(grid[1].subgridspec(1 + len(maps[3:4]), len(maps[:3]) or 1), maps):
                     _heat_map(panel.add_subplot(place), table, name)
             else:
@@ -83,10 +93,15 @@ def draw_series(reports: Sequence[Series], with_statements: bool = False) -> Fig
     return figure
 
 
-def _structure(axes: Any, table: pd.DataFrame) -> None:
-    member = table.loc[(table.filter(["n", "m"]) - 6).abs().sum(axis=1).idxmin()]
-    axes.imshow(imread(io.BytesIO(drawing(member["smiles"], (1900, 280), "png", marked_atoms(member["varied_atoms"])))))
-    axes.set_title(f"Varied atoms are marked; shown for n = {member['n']}", fontsize=9, color=look.GREY)
+def _structure(axes: Any, report: Series) -> None:
+    lengths = report.table.filter(["n", "m"])
+    member = lengths.loc[(lengths - [6, 4][: lengths.shape[1]]).abs().sum(axis=1).idxmin()]
+    built = report.template.with_runs(*member)
+    assert built
+    colours = {atom: MARK if name == "n" else SECOND_MARK for name, atoms in built[1] for atom in atoms}
+    notes = [(atoms, f"{name} = {member[name]}") for name, atoms in built[1]]
+    axes.imshow(imread(io.BytesIO(drawing(laid_out(built[0]), (1900, 280), "png", [Marks(colours, notes)]))))
+    axes.set_title("The varied atoms are marked", fontsize=9, color=look.GREY)
     axes.set_axis_off()
 
 
@@ -95,8 +110,20 @@ def _chance(axes: Any, table: pd.DataFrame, names: list[str]) -> None:
         axes.plot(table["n"], table[name], "o-", ms=4, label="predicted")
         if name == "p_lc" and "measured_lc" in table and table["measured_lc"].notna().any():
             axes.plot(table["n"], table["measured_lc"].astype(float), "D", color=look.INK, ms=5, label="measured")
+        if "p_goal" in table:
+            axes.plot(table["n"], table["p_goal"], "s-", ms=4, color=look.GREEN, label="of the goal")
+        if "pick" in table:
+            picked = table.dropna(subset="pick")
+            height = picked["p_goal" if "p_goal" in table else name]
+            axes.plot(picked["n"], height, "o", ms=11, mfc="none", mec=look.INK, label="to make")
+        if len(axes.lines) > 1:
             axes.legend(loc="best")
-        axes.set(xlabel="n", ylabel=name, ylim=(-0.04, 1.04), title="Chance of a mesophase" if name == "p_lc" else "")
+        axes.set(
+            xlabel="n",
+            ylabel="" if name == "p_lc" else heading(name),
+            ylim=(-0.04, 1.04),
+            title="Chance of a mesophase" if name == "p_lc" else "",
+        )
         axes.set_xlim(table["n"].min() - 0.5, table["n"].max() + 0.5)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_visible(bool(names))
@@ -204,7 +231,8 @@ def _heat_map(axes: Any, table: pd.DataFrame, name: str) -> None:
     measured = f"measured_{name.removeprefix('p_')}"
     if measured in table:
         axes.plot(*table.loc[table[measured].notna(), ["n", "m"]].to_numpy().T, "o", ms=4, color="white", mec=look.INK)
-    axes.set(xlabel="n", ylabel="m", title=name)
+    axes.set(xlabel="n", ylabel="m")
+    axes.set_title(heading(name), fontsize=9)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
 
@@ -215,7 +243,7 @@ def _overlay(reports: Sequence[Series], numbers: Sequence[int]) -> Figure:
         for axes, name in zip(figure.subplots(1, len(names) or 1, squeeze=False).flat, names):
             for number, report, marker in zip(numbers, reports, look.MARKERS):
                 axes.plot(report.table["n"], report.table[name], marker=marker, ms=4, label=f"series {number}")
-            axes.set(xlabel="n", title=name)
+            axes.set(xlabel="n", title=heading(name))
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right upper")
     return figure

@@ -1,0 +1,41 @@
+"""Our columns' names, in words."""
+
+import re
+
+from lcdesign.phases import KINDS
+from lcdesign.quantities import OF_COMPOUNDS
+
+_WORDS = {
+    "p_lc": "Chance of a mesophase", "p_goal": "Chance of the goal", "p_monotropic": "Chance of monotropy",
+    "in_domain": "In the domain", "delta_eps": "Δε", "range_c": "Mesophase range, °C", "mol_percent": "mol%",
+    "wt_percent": "wt%", "grams": "Grams", "smiles": "SMILES", "canonical_smiles": "Standard SMILES",
+    "replaced_by": "Set against", "novelty": "Known or new", "measured_lc": "Measured to be a mesogen",
+    **{f"p_{kind}": f"Chance of {one.words}" for kind, one in KINDS.items()},
+    **{name: f"{one.label}, {one.unit}" for name, one in OF_COMPOUNDS.items() if one.unit},
+    **{
+        name: name.replace("_", " ").capitalize()
+        for name in (
+            "verdict", "phases", "family", "shape", "similarity", "caveats", "reason", "part", "kind", "name", "source",
+            "misses", "pick", "change", "made_from", "note", "mixture",
+        )
+    },
+}  # fmt: skip
+_BEFORE = {
+    "measured": "Measured",
+    "delta": "Change in",
+    "eutectic": "Eutectic's",
+    "recipe": "Recipe's",
+    "component": "Own",
+}
+
+
+def heading(name: str) -> str:
+    """A name that is not ours stays as it is."""
+    if name in _WORDS:
+        return _WORDS[name]
+    before, _, rest = name.partition("_")
+    if before in _BEFORE and rest in _WORDS:
+        return f"{_BEFORE[before]} {re.sub('^[A-Z](?=[a-z])', lambda found: found[0].lower(), _WORDS[rest])}"
+    if (stem := name.removesuffix("_from")) in _WORDS:
+        return f"{_WORDS[stem].partition(',')[0]} is"
+    return name
