@@ -28,7 +28,7 @@ from benchmarks.examples import wavelength
 from benchmarks.peer import Peer
 from benchmarks.simulated_textures import frames, write_run
 from lcdesign import ordinal
-from lcdesign.design.library import build_library
+from lcdesign.design.libraries.short_list import build_library
 from lcdesign.files.downloads import cache_folder
 from lcdesign.learn.estimators.kohonen import train_map
 from lcdesign.learn.kernels import squared_distances
@@ -39,6 +39,19 @@ from lcdesign.parallel import batched, map_chunks, one_thread
 
 ONE = lcdesign.Workers(jobs=1)
 CB5 = "CCCCCc1ccc(-c2ccc(C#N)cc2)cc1"
+BLOCKS = pd.DataFrame(
+    [
+        (kind, smiles)
+        for kind, blocks in {
+            "core": "*c1cccc(*)c1 *c1cccc(*)c1C *c1ccc(Cl)c(*)c1 *c1ccc(C#N)c(*)c1 *c1cccc(*)c1[N+](=O)[O-]",
+            "ring": "*c1ccc(*)cc1 *c1ccc(*)c(F)c1 *c1ccc(*)c(F)c1F *c1cnc(*)nc1 *C1CCC(*)CC1",
+            "link": "** *C(=O)O* *C=N* *N=N* *C#C*",
+            "chain": "*CCC *CCCCC *CCCCCCC *OCCCC *OCCCCCCCC *OCCCCCCCCCCCC *C#N *F",
+        }.items()
+        for smiles in blocks.split()
+    ],
+    columns=["kind", "smiles"],
+)
 RNG = np.random.default_rng(2027)
 
 
@@ -76,9 +89,9 @@ def watched(*arguments: object) -> tuple[float, float]:
 
 def bent_cores(count: int) -> Path:
     """Distinct five-ring bent-cores, drawn from a library of over a billion."""
-    library, path = build_library(None, ["bent-core"], [], True), Path(f"bent{count}.smi")
+    library, path = build_library(BLOCKS, ["bent-core"], [], True), Path(f"bent{count}.smi")
     numbers = np.sort(RNG.choice(library.size, count, replace=False)).tolist()
-    path.write_text("".join(f"{smiles}\n" for smiles, _ in library.members(numbers)))
+    path.write_text("".join(f"{smiles}\n" for smiles, *_ in library.members(numbers)))
     return path
 
 

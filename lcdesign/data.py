@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from lcdesign.design.libraries import catalogue
 from lcdesign.errors import InputError, choose
 from lcdesign.files.downloads import Dataset
 from lcdesign.files.modelfile import FITTED
@@ -70,9 +71,16 @@ def refit(names: Sequence[str] = (), into: str | Path | None = None, *, workers:
     """
     from lcdesign.screening.training import refit as molecules
 
-    known, folder = [*molecules.RECIPES, SHIPPED], Path(into or FITTED)
+    known, folder = [*molecules.RECIPES, SHIPPED, catalogue.NAME], Path(into or FITTED)
     paths = [folder / f"{choose(name, known, 'model')}.lcd" for name in names or known]
     folder.mkdir(parents=True, exist_ok=True)
-    models = (colour.refit(path) if path.stem == SHIPPED else molecules.refit(path, workers) for path in paths)
-    scores = pd.concat([model.report for model in models], keys=[path.stem for path in paths], names=["name"])
-    return Result([scores.reset_index("name")], [f"Wrote {path}" for path in paths])
+    scores = {}
+    for path in paths:
+        if path.stem == catalogue.NAME:
+            catalogue.refit(path)
+        else:
+            scores[path.stem] = (colour.refit(path) if path.stem == SHIPPED else molecules.refit(path, workers)).report
+    table = (
+        pd.concat(scores, names=["name"]).reset_index("name") if scores else pd.DataFrame({"name": [catalogue.NAME]})
+    )
+    return Result([table], [f"Wrote {path}" for path in paths])
