@@ -66,6 +66,9 @@ WITH_WORKERS = {
 VERBS = WITH_WORKERS | {
     "series": lambda i: lcdesign.series(SMILES[20 + i], "3-6"),
     "design_modify": lambda i: lcdesign.design_modify(SMILES[i], top=3),
+    "explain": lambda i: lcdesign.explain(SMILES[i], measured=pd.read_csv(COMPOUNDS)[i:9]),
+    "search_data": lambda i: lcdesign.search_data(phase=("SmC", "NTB")[i]),
+    "design_host": lambda i: lcdesign.design_host(SMILES[i:6], "max range", 2),
     "list_descriptors": lambda i: lcdesign.list_descriptors(),
     "build_library": lambda i: lcdesign.build_library().size,
     "list_data": lambda i: lcdesign.list_data().drop(columns="folder"),

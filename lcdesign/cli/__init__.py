@@ -12,7 +12,19 @@ from lcdesign.cli.signals import stopping_cleanly
 if TYPE_CHECKING:  # all else is imported once Ctrl-C is taken care of
     import typer
 
-COMMANDS = ("screen", "series", "design", "descriptors", "train", "compare", "color", "mixture", "texture", "data")
+COMMANDS = (
+    "screen",
+    "explain",
+    "series",
+    "design",
+    "descriptors",
+    "train",
+    "compare",
+    "color",
+    "mixture",
+    "texture",
+    "data",
+)
 
 
 def build_app(names: tuple[str, ...] = COMMANDS) -> "typer.Typer":

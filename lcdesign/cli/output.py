@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +32,10 @@ class Destination:
     def checked(self, inputs: Sequence[object]) -> Iterator[None]:
         """Round a command, so that a bad output fails before the work starts."""
         with writing_to(filter(None, (self.path, self.report, self.model)), inputs):
-            for path, kinds in ((self.path, self.kinds), (self.report, PICTURES)):
+            for path, kinds in (
+                (self.path, self.kinds),
+                (self.report, [k for k in PICTURES if k in self.kinds] or PICTURES),
+            ):
                 if path and kinds and extension(path) not in kinds:
                     raise InputError(f"cannot write {path}: end its name in .{', .'.join(kinds)}")
             if self.kind != (self.format or self.kind).lower() and self.path:
@@ -46,6 +49,8 @@ class Destination:
 
         for table in result.asides:  # standard output holds records alone
             print_table([table.dropna(axis=1, how="all")], to_stderr=self.kind != "table", gap=True)
+        if self.report and result.rows:  # a stream can be read only once
+            result = replace(result, tables=list(result.stream()), shortlist=iter, rows="")
         if self.path:
             save(result, self.path)
         elif self.kind == "table":

@@ -13,7 +13,7 @@ from lcdesign.cli.messages import printable, styled, worded
 from lcdesign.files.records import rows_of, with_intervals
 
 _SHORTEST_CUT = 24
-_NOTES = ("reason", "caveats", "note", "nearest")  # long text goes under its row
+_NOTES = ("misses", "reason", "caveats", "note", "nearest")  # long text goes under its row
 
 
 def cell(value: Any) -> str:
@@ -32,6 +32,8 @@ def print_table(frames: Iterable[pd.DataFrame], to_stderr: bool = False, gap: bo
     for whole in frames:
         frame = with_intervals(whole.filter(regex=r"(?s)^(?!status$|.+_in_domain$)"))
         notes = pd.DataFrame({name: frame.pop(name) for name in _NOTES if name in frame}, index=frame.index)
+        if "misses" in notes:
+            notes["misses"] = [f"misses {text}" if text else "" for text in notes["misses"].fillna("")]
         names = [cell(name) for name in frame.columns]
         rows = [[cell(value) for value in row] for row in rows_of(frame)]
         may_cut = is_terminal and len(names) > 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the help starts without it
@@ -58,12 +59,15 @@ def homologues(table: pd.DataFrame) -> pd.DataFrame:
         "similarity",
         "reason",
         "measured_lc",
+        "misses",
     ]
     view = _in_brief(table).drop(
         columns=[*hidden, "measured_phases", "measured_name", "measured_source"], errors="ignore"
     )
     view = view.dropna(axis=1, how="all")
-    return view.rename(columns={"measured_melting_c": "melts_at", "measured_clearing_c": "clears_at"})
+    return view.rename(columns={"measured_melting_c": "melts_at", "measured_clearing_c": "clears_at"}).filter(
+        regex="^(?!measured_)"
+    )
 
 
 def sources(table: pd.DataFrame) -> list[str]:
@@ -74,9 +78,43 @@ def sources(table: pd.DataFrame) -> list[str]:
 
 
 def effects(table: pd.DataFrame) -> pd.DataFrame:
-    return table.filter(regex="^(change|delta_.*|p_lc|verdict|phases|clearing_c.*|in_domain)$").assign(
-        note=table["smiles"]
+    wanted = "^(change|delta_(p_|melting|clearing|range).*|p_goal|misses|p_lc|verdict|phases|novelty|in_domain)$"
+    numbers = [name for name in table if f"{name}_lo" in table and name != "melting_c"]
+    ends = table[[name + end for name in numbers for end in ("", "_lo", "_hi")]]
+    return table.filter(regex=wanted).join(ends).assign(note=table["smiles"])
+
+
+def short_list(table: pd.DataFrame) -> pd.DataFrame:
+    view = molecules(table).drop(columns=["p_monotropic", "family"], errors="ignore")
+    return view.assign(note="from " + table["made_from"]) if "made_from" in table else view
+
+
+def parts(table: pd.DataFrame, targets: list[str]) -> pd.DataFrame:
+    import pandas as pd
+
+    total = {"part": "the prediction", "kind": "sum"} | table[targets].sum().round(6).to_dict()
+    return pd.concat([table[["part", "kind", *targets, "replaced_by", "note"]], pd.DataFrame([total])])
+
+
+def found(table: pd.DataFrame) -> pd.DataFrame:
+    view = table.rename(columns=lambda name: name.removeprefix("measured_"))
+    view = view.assign(note=view.pop("canonical_smiles"), nearest=view.pop("source"))
+    return view[["name", *view.columns.drop("name")]].dropna(axis=1, how="all" if len(view) else "any")
+
+
+def mixtures(table: pd.DataFrame) -> pd.DataFrame:
+    """The mixture's own figures are in the notes, and each component's stand beside where they came from."""
+    table = table.drop(columns="misses", errors="ignore")
+    start = min(table.columns.get_loc(name) for name in ("mixture", "mol_percent") if name in table)
+    named = [name for name in table.columns[:start] if NAME.rank(name) is not None]
+    if not any(name.startswith("component_") for name in table):
+        return table
+    view = table.iloc[:, start:].filter(regex="^(?!eutectic_|recipe_)")
+    view = view.rename(columns=lambda name: name.removeprefix("component_"))
+    view = view.rename(
+        columns=lambda name: f"{re.sub('_(c|kj_mol)?_?from$', '', name)} is" if name.endswith("_from") else name
     )
+    return table[named[:1] or table.columns[:1]].join(view)
 
 
 def blends(table: pd.DataFrame) -> pd.DataFrame:

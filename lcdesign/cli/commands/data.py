@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 
 import lcdesign
-from lcdesign.cli import options
+from lcdesign.cli import options, views
 
 app = typer.Typer(
-    help="See how a table is read, fetch the public data, and rebuild the shipped models.",
+    help="See how a table is read, look up compounds, fetch the public data, and rebuild the shipped models.",
     epilog=options.example("data list"),
 )
 
@@ -25,6 +25,26 @@ def check(
     to.show(lcdesign.check_data.result(file, column=column, **reading))
 
 
+@app.command(epilog=options.example("data search cholesteryl --phase SmA", "data search --substructure tolane --top 5"))
+@options.command
+def search(
+    name: Annotated[list[str] | None, typer.Argument(help="Words of a name or citation; or a code or SMILES.")] = None,
+    substructure: Annotated[list[str] | None, typer.Option(help="SMILES, SMARTS, or a word such as tolane.")] = None,
+    phase: Annotated[list[str] | None, typer.Option(help="A phase such as SmC, or a kind such as smectic.")] = None,
+    range: Annotated[
+        str | None, typer.Option("--range", "--goal", help='Such as 20-35, or "melting < 30, delta_eps > 5".')
+    ] = None,
+    measured: Annotated[Path | None, typer.Option(help="A table of your own compounds, to search as well.")] = None,
+    top: Annotated[int | None, typer.Option(help="Keep this many.")] = None,
+    *,
+    reading: options.Reading,
+    to: options.ToMolecules,
+) -> None:
+    """Find measured compounds by name, substructure, phase and range."""
+    how = {"substructure": substructure, "phase": ",".join(phase or ()), "range": range, "measured": measured}
+    to.show(lcdesign.search_data.result(" ".join(name or ()), **how, top=top, **reading), views.found)
+
+
 @app.command(epilog=options.example("data get"))
 @options.command
 def get(
@@ -32,7 +52,7 @@ def get(
     *,
     to: options.ToScreen,
 ) -> None:
-    """Download the molecule database and the colour data into the cache, and check their checksums."""
+    """Download the public data on molecules and colours into the cache, and check their checksums."""
     to.show(lcdesign.get_data.result(folder))
 
 

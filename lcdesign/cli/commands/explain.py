@@ -1,0 +1,20 @@
+import lcdesign
+from lcdesign.cli import options, views
+from lcdesign.cli.messages import say
+
+EXAMPLE = options.example("explain 5CB", 'explain "CCCCOc1ccc(C(=O)Oc2ccc(C#N)c(F)c2)cc1" --report why.html')
+
+
+@options.command
+def run(
+    molecule: options.Molecule,
+    *,
+    knowing: options.Knowing,
+    reading: options.Reading,
+    to: options.ToPicture,
+) -> None:
+    """What each part of a molecule adds to its clearing point, melting point and chance of a mesophase."""
+    result = lcdesign.explain.result(molecule, **knowing, **reading)
+    to.show(result, lambda table: views.parts(table, result.subject[0].targets))
+    if to.kind == "table":
+        say(*(f"Nearest measured: {neighbour}" for neighbour in result.subject[0].neighbours))
