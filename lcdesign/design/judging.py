@@ -21,7 +21,8 @@ from lcdesign.screening.screener import Screened, Screener
 
 LIKELY_FROM = 0.5
 MERITS = ["merit", "tie_break"]  # columns to sort by, highest first
-_NEGLIGIBLE = 0.005
+RANKING = ["has_hope", "in_domain", *MERITS]
+_SOME_HOPE, _NEGLIGIBLE = 0.1, 0.005
 _ODDS_AT_THE_END = np.log((1 + LEVEL) / (1 - LEVEL))  # of an interval
 _NARROW_SHARE = 0.15  # of the interval of guessing: about the narrowest that a new molecule gets
 _NARROW = 10.0  # where no model says
@@ -96,6 +97,11 @@ class Judgement:
             cautious = np.nan_to_num(objective.side * estimate.value - estimate.reach(-objective.side), nan=-np.inf)
             merit, tie_break = merit.clip(max=LIKELY_FROM), np.where(merit >= LIKELY_FROM, cautious, tie_break)
         return pd.DataFrame(dict(zip(MERITS, (merit, tie_break))))
+
+    def ranking(self, in_domain: Sequence[bool] | np.ndarray) -> pd.DataFrame:
+        """The columns `RANKING`. Those in the domain come first, unless they have next to no chance."""
+        merits = self.merits().assign(in_domain=np.asarray(in_domain, dtype=bool))
+        return merits.assign(has_hope=self.chance >= _SOME_HOPE)[RANKING]
 
     def misses(self) -> list[str]:
         """For each candidate, what its best guess fails on."""

@@ -8,12 +8,12 @@ import pandas as pd
 
 from lcdesign.design.candidates import assessed
 from lcdesign.design.goals import RANGE
-from lcdesign.design.judging import MERITS, prepared
+from lcdesign.design.judging import LIKELY_FROM, prepared
 from lcdesign.design.variations import Variant, variants
 from lcdesign.errors import InputError, choose
 from lcdesign.files.tables import Reading
 from lcdesign.parallel import LOCAL, Workers
-from lcdesign.quantities import CLEARING, MELTING
+from lcdesign.quantities import CLEARING, LC, MELTING
 from lcdesign.results import Result, verb
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.verdicts import MEASURED, UNLIKELY
@@ -70,15 +70,12 @@ def design_modify(
     table = pd.concat([table.iloc[:, :start], effects.add_prefix("delta_"), table.iloc[:, start:]], axis=1)
     if goal is None:
         by = choose(by or effects.columns[0], list(effects.columns), "quantity to rank by")
-        merits = pd.DataFrame({MERITS[0]: effects[by] * (-1 if by == MELTING.name else 1)})
+        is_expected = judged.facts.chances.get(LC.name, 1) >= LIKELY_FROM
+        order = table[["in_domain"]].assign(lc=is_expected, effect=effects[by] * (-1 if by == MELTING.name else 1))
     else:
-        merits = judged.merits()
+        order = judged.ranking(table["in_domain"].to_numpy())
     is_hopeless = np.isin(table.get("verdict", [""] * len(table)), (UNLIKELY, MEASURED[0]))
-    is_expected = judged.facts.chances.get("lc", np.ones(len(table))) >= 0.5
-    order = pd.DataFrame(
-        {"hope": ~is_hopeless, "in_domain": table["in_domain"], "lc": is_expected | (goal is not None)}
-    )
-    order = order.join(merits).iloc[1:]
+    order = pd.DataFrame({"may_work": ~is_hopeless}).join(order).iloc[1:]
     ranked = order.sort_values(list(order), ascending=False, kind="stable").index
     notes = judged.statements("change", ranked.to_numpy()) if goal is not None else []
     if is_hopeless[1:].all():

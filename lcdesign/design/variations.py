@@ -46,9 +46,10 @@ _CENTRES = {
     "2,5-diphenyloxadiazole": "*c1ccc(cc1)-c1nnc(o1)-c1ccc(*)cc1",
 }  # fmt: skip
 # What a chemist would not make: a leaving group or a conjugating link on a saturated ring, an orthoester,
-# an activated ester or halide between two ring nitrogens, an oxygen on thiophene, and fluorinated ethers without an aryl.
+# an activated ester or halide between two ring nitrogens, O or F on thiophene, and a fluorinated alkyl ether.
 _UNSOUND = Chem.MolFromSmarts(
-    "[$([CX4;R;H1]!@[F,Cl,Br,#7]),$([CX4;R]!@[CH]=N),$([CX4;R](O)(O)!@[!#6,$([#6]~[O,F,N])]),$([CX4;R](CO)(CO)!@[!#6]),"
+    "[$([CX4;R;H1]!@[F,Cl,Br,#7]),$([CX4;R]!@[CH]=N),"
+    "$([CX4;R](O)(O)!@[!#6,$([#6]~[O,F,N])]),$([CX4;R](CO)(CO)!@[!#6]),"
     "$(c(:n)(:n)!@[Cl,Br,$(OC=O),$(OC(F)F),$(N=*),$([N+])]),"
     "$(c(:s)!@[O,F]),$([CX4;R]OC(F)F)]"
 )

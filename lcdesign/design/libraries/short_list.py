@@ -11,7 +11,7 @@ import pandas as pd
 
 from lcdesign.design.candidates import assessed
 from lcdesign.design.goals import Goal
-from lcdesign.design.judging import LIKELY_FROM, MERITS, Facts, judge, prepared
+from lcdesign.design.judging import LIKELY_FROM, MERITS, RANKING, Facts, judge, prepared
 from lcdesign.design.libraries import enumeration
 from lcdesign.design.libraries.blocks import read_blocks
 from lcdesign.design.libraries.enumeration import Kit, Library, Member
@@ -34,7 +34,6 @@ SHAPES = ("rod", "bent-core", "dimer")
 _POOL = 10  # candidates kept for each place on the short list
 _TOO_ALIKE = 0.7
 _NOVELTY = '"new" only means that it is not among the measured compounds at hand; search the literature too.'
-_RANKING = ["in_domain", *MERITS]
 
 
 def build_library(
@@ -149,7 +148,7 @@ def design_library(
 
 def _leaders(table: pd.DataFrame, count: int) -> pd.DataFrame:
     """The best homologue of each core."""
-    return table.sort_values(_RANKING, ascending=False, kind="stable").drop_duplicates("core").head(count)
+    return table.sort_values(RANKING, ascending=False, kind="stable").drop_duplicates("core").head(count)
 
 
 @dataclass(frozen=True)
@@ -172,9 +171,9 @@ class _Search:
         objections = zip(
             prediction.objections, *(prediction.estimates[name].objections for name in self.goal.quantities)
         )
-        table = pd.DataFrame(members, columns=Member._fields).assign(in_domain=[not any(own) for own in objections])
-        merits = judge(self.goal, Facts.of(self.screener, screened)).merits()
-        return len(numbers), len(valid), _leaders(table.join(merits), self.kept)
+        table = pd.DataFrame(members, columns=Member._fields)
+        ranking = judge(self.goal, Facts.of(self.screener, screened)).ranking([not any(own) for own in objections])
+        return len(numbers), len(valid), _leaders(table.join(ranking), self.kept)
 
 
 def _diverse(pool: pd.DataFrame, count: int) -> pd.DataFrame:
