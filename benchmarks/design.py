@@ -14,7 +14,7 @@ from benchmarks import markdown
 from benchmarks.database import database_table, training_rows
 from benchmarks.held_out import PAPERS, SEEDS, Fold
 from lcdesign.design.goals import Goal
-from lcdesign.design.judging import MERITS, Facts, judge, narrow_widths
+from lcdesign.design.judging import RANKING, Facts, judge, narrow_widths
 from lcdesign.learn.validation import grouped_splits
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import Workers, map_chunks, one_thread
@@ -40,13 +40,13 @@ def _papers(fold: Fold) -> dict[str, np.ndarray]:
 
 
 @cache
-def _decoys() -> dict[str, list]:
+def _decoys() -> list:
     """From the built-in library, less all that were ever measured."""
-    measured, rng, found = set(database_table()["key"]), np.random.default_rng(0), {}
+    measured, rng, found = set(database_table()["key"]), np.random.default_rng(0), []
     for shape in ("rod", "bent-core", "dimer"):
         library = lcdesign.build_library(shapes=shape)
         made = (require_molecule(one.smiles) for one in library.members(rng.choice(library.size, DECOYS).tolist()))
-        found[shape] = [molecule for molecule in made if molecule.key not in measured]
+        found += [molecule for molecule in made if molecule.key not in measured]
     return found
 
 
@@ -54,35 +54,33 @@ def _ranks(model: MoleculeModel, molecules: list, kind: str) -> np.ndarray:
     """From the structures alone. Higher is better."""
     prediction = model.predict(model.featuriser.describe(molecules))
     chances = prediction.phases | {"lc": prediction.estimates["lc"].value}
-    merits = judge(Goal.parse(kind), Facts({}, chances, narrow_widths(model))).merits()
-    merits = merits.assign(in_domain=[not why for why in prediction.objections])
-    return merits.groupby(["in_domain", *MERITS]).ngroup().to_numpy()
+    judged = judge(Goal.parse(kind), Facts({}, chances, narrow_widths(model)))
+    return judged.ranking([not why for why in prediction.objections]).groupby(RANKING).ngroup().to_numpy()
+
+
+def _share_beaten(ranks: np.ndarray, decoys: np.ndarray) -> np.ndarray:
+    return ((ranks[:, None] > decoys) + 0.5 * (ranks[:, None] == decoys)).mean(axis=1)
 
 
 def among_decoys(fold: Fold) -> pd.DataFrame:
     """For each paper and phase: its compounds that have it, ranked among decoys as `design library` ranks."""
     table, molecules, model, rows = database_table(), training_rows().molecules, fold.model(), []
-    test, pools = fold.rows()[1], _decoys()
-    test = test[table["phases_measured"].to_numpy()[test] & (table["lc"].to_numpy()[test] == 1)]
-    shapes = np.repeat(list(pools), list(map(len, pools.values())))
+    test = fold.rows()[1]
+    unseen = table.iloc[test]
     for kind in KINDS:
-        hidden = test[table[kind].to_numpy()[test] == 1]
-        ranks = _ranks(
-            model, [*(molecules[row] for row in hidden), *(m for pool in pools.values() for m in pool)], kind
-        )
-        own, decoys = pd.Series(ranks[: len(hidden)], hidden), ranks[len(hidden) :]
+        has = unseen[kind].where(unseen["phases_measured"])
+        hidden, lacking = test[has == 1], test[(has == 0) | (unseen["lc"] == 0)]
+        ranks = _ranks(model, [*(molecules[row] for row in (*hidden, *lacking)), *_decoys()], kind)
+        own, measured, unmade = np.split(ranks, [len(hidden), len(hidden) + len(lacking)])
         for members in _papers(fold).values():
-            if len(members := np.intersect1d(members, hidden)):
-                beaten = (own[members].to_numpy()[:, None] > decoys) + 0.5 * (
-                    own[members].to_numpy()[:, None] == decoys
-                )
-                alike = table["family"].to_numpy()[members][:, None] == shapes
+            if (is_member := np.isin(hidden, members)).any():
+                beaten = _share_beaten(own[is_member], measured)
                 rows.append(
                     {
-                        "phase": kind,
-                        "beats": beaten.mean(),
-                        "top tenth": (beaten.mean(axis=1) > 0.9).mean(),
-                        "beats its shape": beaten[alike].mean() if alike.any() else np.nan,
+                        "Phase": kind,
+                        "Beats of those that lack it, %": beaten.mean(),
+                        "Above nine in ten of them, %": (beaten > 0.9).mean(),
+                        "Beats of the library's, %": _share_beaten(own[is_member], unmade).mean(),
                     }
                 )
     return pd.DataFrame(rows)
@@ -131,7 +129,8 @@ def _gains(rows: pd.DataFrame) -> list[dict]:
             own = group[group[f"{name} given"] & group[name].notna()]
             if name.endswith("_c"):
                 scores = [f"{(own[f'{when} {name}'] - own[name]).abs().mean():.1f}" for when in ("before", "after")]
-                covered = f"{own[name].between(own[f'after {name}_lo'], own[f'after {name}_hi']).mean():.0%}"
+                inside = (own[name].between(own[f"{w} {name}_lo"], own[f"{w} {name}_hi"]) for w in ("before", "after"))
+                covered = " to ".join(f"{one.mean():.0%}" for one in inside)
             else:
                 scores = [
                     f"{roc_auc_score(own[name], own[f'{w} p_{name}'].fillna(0.5)):.2f}" for w in ("before", "after")
@@ -195,8 +194,8 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=["decoys", "own", "further"])
     parts, folds = parser.parse_args().parts, [Fold(PAPERS, seed, number) for seed in SEEDS for number in range(5)]
     if "decoys" in parts:
-        by_phase = pd.concat(map_chunks(among_decoys, folds, Workers())).groupby("phase", sort=False)
-        table = (100 * by_phase.mean()).round().assign(papers=by_phase.size() // len(SEEDS))
+        by_phase = pd.concat(map_chunks(among_decoys, folds, Workers())).groupby("Phase", sort=False)
+        table = (100 * by_phase.mean()).round().astype(int).assign(Papers=by_phase.size() // len(SEEDS))
         print(markdown(table.reset_index().to_dict("records")))
     if "own" in parts:
         print(markdown(_gains(pd.concat(map_chunks(with_a_few, folds, Workers())))))

@@ -52,6 +52,7 @@ BLOCKS = pd.DataFrame(
     ],
     columns=["kind", "smiles"],
 )
+HOST = "melting < -10, clearing > 80, delta_eps > 8"
 RNG = np.random.default_rng(2027)
 
 
@@ -93,6 +94,17 @@ def bent_cores(count: int) -> Path:
     numbers = np.sort(RNG.choice(library.size, count, replace=False)).tolist()
     path.write_text("".join(f"{smiles}\n" for smiles, *_ in library.members(numbers)))
     return path
+
+
+def rods(count: int) -> Path:
+    library = build_library(shapes="rod")
+    made = library.members(RNG.choice(library.size, count, replace=False).tolist())
+    return table_file(f"rods{count}.csv", pd.DataFrame({"smiles": [one.smiles for one in made]}))
+
+
+def simulated_sheet(count: int) -> Path:
+    sequences = [f"Cr {RNG.integers(40, 90)} SmA 95 N {RNG.integers(100, 200)} I" for _ in range(count)]
+    return table_file(f"own{count}.csv", pd.read_csv(rods(count)).assign(phases=sequences))
 
 
 def parse_and_fingerprint(path: Path) -> None:
@@ -167,6 +179,35 @@ def cases(large: bool) -> Iterator[tuple[str, list, Callable[[], object], Callab
         partial(lcdesign.design_modify, parent),
         None,
     )
+    yield (
+        f"explain with its page, {size(2, 5)} rings",
+        ["explain", parent, "-o", "o.html"],
+        partial(lcdesign.explain, parent),
+        None,
+    )
+    own = simulated_sheet(size(10, 1000))
+    yield (
+        f"screen 10 with {size(10, 1000):,} measured",
+        ["screen", bent_cores(10), "--measured", own],
+        partial(lcdesign.screen, bent_cores(10), measured=own),
+        None,
+    )
+    yield (
+        f"screen with Δε and enthalpy, {size(5, 300)}",
+        ["screen", some, "--also", "delta_eps,enthalpy_kj_mol"],
+        partial(lcdesign.screen, some, also="delta_eps,enthalpy_kj_mol"),
+        None,
+    )
+    stock = rods(size(20, 200))
+    yield (
+        f"design host, 5 of {size(20, 200)} structures",
+        ["design", "host", stock, "-k", 5, "--goal", HOST],
+        partial(lcdesign.design_host, stock, HOST, 5),
+        None,
+    )
+    for option, text in (("phase", "SmA"),) if large else (("substructure", "tolane"),):
+        search = partial(lcdesign.search_data, **{option: text})
+        yield f"data search by {option}", ["data", "search", f"--{option}", text], search, None
     count = size(1000, 20_000)
     yield (
         f"design library, {count:,}",
