@@ -156,7 +156,12 @@ CHAIN_LENGTH = Quantity("n", "Chain length", "", ("(alk(yl|oxy))?chainlengthn?|(
 RESPONSE = Quantity("response", "Response", "", ("y",))
 SCALE = Quantity("um_per_pixel", "Scale", "", ("[uμ]m(per)?(pixel|px)",))
 STRUCTURE = Quantity("smiles", "Structure", "", (".*smiles.*", "structure|molblock|molfile", "(std|standard)?inchi"))
-NAME = Quantity("name", "Name", "", ("component", "compound", "title", "code", "id", "nr|no"))
+NAME = Quantity(
+    "name",
+    "Name",
+    "",
+    ("component", "compound|co?m?pd|(compound|cpd|sample)(no|id|code|name)", "title", "code", "id", "nr|no"),
+)
 FILE = Quantity("file", "File", "", ("filename", "path", "image|photo|picture", "folder", "name"))
 SAMPLE = Quantity("sample", "Sample", "", ("file", "name"))
 GROUP = Quantity("group", "Group", "", ("compound", "sample", "video", "run"))

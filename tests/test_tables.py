@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import lcdesign
 from lcdesign import InputError
 from lcdesign.files.atomic import check_output, replacing
 from lcdesign.files.numbers import to_number
@@ -156,3 +157,9 @@ def test_a_long_file_reads_as_a_short_one(tmp_path, odd):
         return [(number - before, *cells) for number, *cells in zip(table.row_numbers, *table.cells.values())][before:]
 
     assert rows(30_000) == rows(5)
+
+
+def test_a_note_beside_a_late_row_of_a_workbook_stops_nothing(tmp_path):
+    rows = [["smiles", "mp", None], *([["CCO", 1.5, None]] * 1500), ["CCO", 2, "see the patent"]]
+    pd.DataFrame(rows).to_excel(tmp_path / "t.xlsx", header=False, index=False)
+    assert lcdesign.check_data(tmp_path / "t.xlsx")["melting_c"].tolist() == [1.5] * 1500 + [2]

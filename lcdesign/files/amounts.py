@@ -17,7 +17,8 @@ _AMOUNT = (
     rf"(?P<rest>.*)"
 )
 _SCATTER = rf" ?\(?(?:±|\+/?-) ?{_DIGITS}\)?"
-_NO_VALUE = rf"{_DECOMPOSES}|[<>]? ?r\.?t\.?|oil|liquid|glass|not (?:observed|measured|determined)|n\.?o\.?"
+_NOT_MEASURED = "not (?:observed|measured|determined|run|done|yet)|pending|tbd"
+_NO_VALUE = rf"{_DECOMPOSES}|[<>]? ?r\.?t\.?|oil|liquid|glass|{_NOT_MEASURED}|n\.?o\.?"
 BRACKETED = r" ?[(\[](-?\d[^()\[\]]*)[)\]]$"  # after a temperature, as journals give its enthalpy
 _BOUNDS = {"<": "<", "≤": "<", "b": "<", ">": ">", "≥": ">", "a": ">"}
 

@@ -40,7 +40,8 @@ def with_intervals(frame: pd.DataFrame) -> pd.DataFrame:
     for name in [name for name in frame.columns if f"{name}_lo" in frame and f"{name}_hi" in frame]:
         rows = rows_of(pd.concat([frame[name], frame.pop(f"{name}_lo"), frame.pop(f"{name}_hi")], axis=1))
         frame[name] = [
-            value if None in (value, low, high) else f"{value} ({low} to {high})" for value, low, high in rows
+            value if None in (value, low, high) or low == high else f"{value} ({low} to {high})"
+            for value, low, high in rows
         ]
     return frame
 

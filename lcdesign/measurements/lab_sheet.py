@@ -22,6 +22,7 @@ from lcdesign.phases import PhaseSequence, looks_like_sequence
 from lcdesign.quantities import (
     CLEARING,
     CLEARING_ENTHALPY,
+    DELTA_EPS,
     ENTHALPY,
     LC,
     MELTING,
@@ -148,6 +149,9 @@ class LabSheet:
         states_unit = table.states_degrees(column, cells)
         if quantity and quantity.unit == MELTING.unit and not states_unit:
             self._doubt_unit(column, quantity, values)
+        for index, cell in enumerate(cells if quantity is DELTA_EPS else ()):
+            if cell.brackets == "(" and cell.number > 0:
+                table.complain(index, f"{column} is in round brackets, which may mean negative; write it with its sign")
         if quantity is MELTING:
             values = np.where(cooling_rows(table), np.nan, values)  # melts supercool
         if quantity is MELTING and not states_unit:

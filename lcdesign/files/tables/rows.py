@@ -145,6 +145,8 @@ def table_stream(blocks: Iterator[Block], origin: str, is_value: IsValue, has_ty
 
     def table(block: Block) -> Table:
         numbers, cells, rows = block
+        if has_typed_cells:  # no separator can have split a cell, so what lies beyond the header is a note
+            cells, rows = cells[: len(layout.names)], (row[: len(layout.names)] for row in rows)
         if not _is_plain(cells, layout):
             numbers, cells = _aligned(zip(numbers, rows), layout, origin, is_value)
         return replace(empty, cells={column: cells[i] for column, i in zip(columns, kept)}, row_numbers=numbers)
