@@ -39,7 +39,7 @@ def test_the_parts_are_those_that_a_chemist_names():
     assert parts["clearing_c"]["lateral group"] < -40 < 0 < parts["clearing_c"]["terminal group"]
     assert set(lcdesign.explain("DIO")["kind"]) >= {"core", "ring", "link", "chain", "lateral group"}
     for molecule in ("CCO", "CC(=O)Oc1ccccc1C(=O)O"):
-        with pytest.raises(InputError, match="nothing like a mesogen"):
+        with pytest.raises(InputError, match="no prediction to explain"):
             lcdesign.explain(molecule)
 
 
@@ -112,6 +112,18 @@ def test_own_failures_and_phases_count():
     assert failed["p_lc"] < 0.5 < before["p_lc"] and smectic["p_nematic"] < before["p_nematic"] - 0.2
 
 
+def test_measured_limits_and_phase_boundaries_are_heeded():
+    low, narrow = family((6, "F"), (8, "F"))
+    own = pd.DataFrame(
+        {"Cpd": ["x", "y"], "smiles": [low, narrow], "phases": ["Cr <-20 N 50 I", "Cr 30 SmA 88 N 90 I"]}
+    )
+    assert lcdesign.screen("x", measured=own)["melting_c_hi"][0] <= -20
+    for goal, wanted in (("nematic at 50", [1, 0]), ("smectic 40-80", [0, 1]), ("nematic 0-40", [1, 0])):
+        assert lcdesign.series(low, [6, 8], measured=own, goal=goal)["p_goal"].round().tolist() == wanted
+    assert "y" not in set(lcdesign.search_data(range="nematic at 50", measured=own)["measured_name"])
+    assert "y" in set(lcdesign.search_data(range="smectic at 50", measured=own)["measured_name"])
+
+
 def test_a_cis_isomer_teaches_nothing_about_the_trans():
     own = pd.DataFrame({"smiles": ["CCCC[C@H]1CC[C@@H](c2ccc(Cl)cc2)CC1"], "melting_c": [-60], "lc": ["no"]})
     assert require_molecule(own["smiles"][0]).cis_atoms
@@ -122,6 +134,17 @@ def test_a_cis_isomer_teaches_nothing_about_the_trans():
 def test_our_own_predictions_are_never_taken_for_measurements():
     with pytest.raises(InputError, match="measurements need"):
         lcdesign.screen(CB5, measured=lcdesign.screen(family((4, "F")), also="delta_eps,enthalpy_kj_mol"))
+
+
+@pytest.mark.parametrize(
+    "header", ["Δε", "∆ε (20 °C)", "delta eps at 25°C", "Dielectric anisotropy", "DE", "Δε (1 kHz, 20 °C)"]
+)
+def test_delta_eps_however_it_is_headed(header):
+    assert lcdesign.check_data(pd.DataFrame({"smiles": [CB5], header: ["−4,5"]}))["delta_eps"][0] == -4.5
+    assert (
+        "may mean negative"
+        in lcdesign.check_data(pd.DataFrame({"smiles": [CB5] * 2, header: ["(4.5)", 3]}))["reason"][0]
+    )
 
 
 def test_a_hundred_compounds_give_the_same_on_any_number_of_cores(tmp_path):

@@ -279,6 +279,19 @@ def test_a_series_says_when_no_member_meets_the_goal():
     assert table["delta_eps"].notna().all() and table["pick"].count() == 1
 
 
+def test_a_phase_that_was_seen_to_end_stays_away():
+    own = pd.DataFrame({"n": [8, 10], "phases": ["Cr 50 SmA 55 N 60 I", "Cr 52 SmA 65 I"]})
+    table = lcdesign.series("C{n}Oc1ccc(C(=O)Oc2ccc(C#N)c(F)c2)cc1", "4-14", measured=own).set_index("n")
+    assert (table["p_nematic"].loc[10:] < 0.25).all() and (table["p_nematic"].loc[:8] > 0.5).all()
+
+
+def test_a_hopeless_pick_is_not_called_a_bet():
+    said = " ".join(
+        *lcdesign.series("CB7CB", [8, 10, 12], goal="NTB, melting < 60", pick=1).attrs["statements"].values()
+    )
+    assert "best bet" not in said and "would only teach" in said
+
+
 def test_n_and_m_are_labelled_on_their_own_chains():
     assert Template("C{n}Oc1ccc(C{m})cc1").with_runs(3, 2)[1] == [("n", range(3)), ("m", range(8, 10))]
 

@@ -17,14 +17,14 @@ def assessed(
 ) -> tuple[pd.DataFrame, Judgement]:
     """`given` has a column of valid `smiles`."""
     chunks = batched(given["smiles"], screener.model.featuriser.chunk_size)
-    tables, facts = zip(*map_chunks(partial(_chunk, screener), chunks, workers))
+    tables, facts = zip(*map_chunks(partial(_chunk, screener, goal), chunks, workers))
     table, judged = pd.concat(tables, ignore_index=True), judge(goal, Facts.joined(facts))
     for name, values in reversed(judged.columns().items()) if shows_goal else ():
         table.insert(1, name, values)
     return given.reset_index(drop=True).join(table), judged
 
 
-def _chunk(screener: Screener, smiles: list[str]) -> tuple[pd.DataFrame, Facts]:
+def _chunk(screener: Screener, goal: Goal, smiles: list[str]) -> tuple[pd.DataFrame, Facts]:
     molecules = list(map(require_molecule, smiles))
     screened = screener.screen(molecules)
     table = screener.table(screened)
@@ -32,7 +32,7 @@ def _chunk(screener: Screener, smiles: list[str]) -> tuple[pd.DataFrame, Facts]:
     table.insert(0, "canonical_smiles", [molecule.smiles for molecule in molecules])
     is_known = screened.found.values.notna().any(axis=1) | _is_on_record(screener, molecules)
     table.insert(1, "novelty", np.where(is_known, "known", "new"))
-    return table.assign(status="ok", reason=table.pop("reason")), Facts.of(screener, screened)
+    return table.assign(status="ok", reason=table.pop("reason")), Facts.of(screener, screened, goal)
 
 
 def _is_on_record(screener: Screener, molecules: list[Molecule]) -> np.ndarray:

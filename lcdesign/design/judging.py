@@ -1,18 +1,19 @@
 """How well molecules or mixtures meet a goal, and how they rank. A wide interval is never rewarded."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from lcdesign.design.goals import RANGE, Condition, Goal
+from lcdesign.design.goals import CHIRAL, RANGE, Condition, Goal
 from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
 from lcdesign.files.tables import Reading
 from lcdesign.learn.intervals import LEVEL
 from lcdesign.learn.predictors import sigmoid
+from lcdesign.molecules.stereo import is_chiral
 from lcdesign.phases import KINDS
 from lcdesign.quantities import CLEARING, LC, MELTING, quantity_of
 from lcdesign.results import Estimate
@@ -36,15 +37,20 @@ class Facts:
     numbers: Mapping[str, Estimate]
     chances: Mapping[str, np.ndarray]  # of a mesophase, of each kind given that, and of other classes
     narrow: Mapping[str, float]  # for each number, the half-width of a good prediction
+    spans: Mapping[str, np.ndarray] = field(default_factory=dict)  # where a kind was measured to start and end, or NaN
 
     @classmethod
-    def of(cls, screener: Screener, screened: Screened) -> Self:
+    def of(cls, screener: Screener, screened: Screened, goal: Goal) -> Self:
         """Measurements come before predictions."""
         model = screener.whole
         prediction = screener.settled(screened.prediction, screened.found, screened.described.molecules)
         classes = {LC.name if n == model.mesogen_target else n: prediction.estimates[n].value for n in model.classes}
         numbers = {name: prediction.estimates[name] for name in model.numbers}
-        return cls(numbers, prediction.phases | classes, narrow_widths(model))
+        molecules = screened.described.molecules
+        if CHIRAL in (wish.name for wish in goal.wishes):
+            classes[CHIRAL] = np.array([is_chiral(molecule.mol) for molecule in molecules], dtype=float)
+        spans = measured_spans(screener, [molecule.identity for molecule in molecules]) if screener.particulars else {}
+        return cls(numbers, prediction.phases | classes, narrow_widths(model), spans)
 
     @classmethod
     def joined(cls, parts: Sequence["Facts"]) -> Self:
@@ -54,7 +60,12 @@ class Facts:
             return Estimate(value, low, high)
 
         chances = {name: np.concatenate([part.chances[name] for part in parts]) for name in parts[0].chances}
-        return cls({name: whole(name) for name in parts[0].numbers}, chances, parts[0].narrow)
+        spans = {kind: np.concatenate([part.spans[kind] for part in parts]) for kind in parts[0].spans}
+        return cls({name: whole(name) for name in parts[0].numbers}, chances, parts[0].narrow, spans)
+
+    @property
+    def count(self) -> int:
+        return len(next(iter([*self.chances.values(), *(one.value for one in self.numbers.values())])))
 
     def number(self, name: str) -> Estimate:
         if name != RANGE.name:
@@ -63,6 +74,11 @@ class Facts:
         value = clearing.value - melting.value
         below, above = (np.hypot(clearing.reach(side), melting.reach(-side)) for side in (-1, 1))
         return Estimate(value, value - below, value + above)
+
+
+def measured_spans(screener: Screener, identities: Sequence[str]) -> dict[str, np.ndarray]:
+    known = [own.spans if (own := screener.particulars.get(identity)) else {} for identity in identities]
+    return {kind: np.array([own.get(kind, (np.nan, np.nan)) for own in known]) for kind in KINDS}
 
 
 def narrow_widths(model: MoleculeModel) -> dict[str, float]:
@@ -75,7 +91,7 @@ def prepared(goal: Any, model: Any, also: Any, measured: Any, reading: Reading) 
     screener.model.require_structures_only()
     wanted = Goal.parse(goal, list(screener.whole.numbers), list(screener.model.classes))
     screener = screener.with_further([name for name in wanted.quantities if name in FURTHER])
-    known = {*screener.whole.numbers, *screener.model.classes, *(KINDS if screener.model.phases else ())}
+    known = {CHIRAL, *screener.whole.numbers, *screener.model.classes, *(KINDS if screener.model.phases else ())}
     for name in (*wanted.quantities, *(wish.name for wish in wanted.wishes)):
         if name not in known:
             raise InputError(f"this goal needs a model that predicts {name}")
@@ -110,10 +126,11 @@ class Judgement:
             faults.append(np.where(facts.chances[LC.name] < LIKELY_FROM, "a mesophase", ""))
         for wish in goal.wishes:
             faults.append(np.where((facts.chances[wish.name] >= LIKELY_FROM) != wish.is_wanted, str(wish), ""))
+        faults.append(np.where(all_the_way(goal, facts) < LIKELY_FROM, "that phase all the way", ""))
         for one in goal.conditions:
             is_met = one.side * (facts.number(one.quantity).value - one.limit) >= 0
             faults.append(np.where(is_met, "", str(one)))
-        return [", ".join(filter(None, row)) for row in zip(*faults)] if faults else [""] * len(self.chance)
+        return [", ".join(filter(None, row)) for row in zip(*faults)]
 
     def columns(self) -> dict[str, Any]:
         return {"p_goal": self.chance, "misses": self.misses()}
@@ -147,11 +164,10 @@ class Judgement:
 
 
 def judge(goal: Goal, facts: Facts) -> Judgement:
-    count = len(next(iter([*facts.chances.values(), *(one.value for one in facts.numbers.values())])))
-    chance = facts.chances.get(LC.name, np.ones(count))
+    chance = facts.chances.get(LC.name, np.ones(facts.count))
     for wish in goal.wishes:
         chance = chance * (facts.chances[wish.name] if wish.is_wanted else 1 - facts.chances[wish.name])
-    chance = chance * _undisturbed(goal, facts)
+    chance = chance * all_the_way(goal, facts)
     nearness = np.log(chance.clip(1e-6))
     for name in dict.fromkeys(one.quantity for one in goal.conditions):
         estimate, narrow = facts.number(name), facts.narrow.get(name, _NARROW)
@@ -163,7 +179,9 @@ def judge(goal: Goal, facts: Facts) -> Judgement:
         widths = [np.where(is_missed, np.minimum(reach, narrow), reach).clip(1e-9) for reach in reaches]
         inside = [sigmoid(_ODDS_AT_THE_END * (margin + 1e-7) / width) for (_, margin), width in zip(margins, widths)]
         chance = chance * (sum(inside) - len(inside) + 1)
-        nearness = nearness - sum(np.logaddexp(0, -_ODDS_AT_THE_END * margin / narrow) for _, margin in margins)
+        nearness = nearness - sum(
+            np.logaddexp(0, -_ODDS_AT_THE_END * np.nan_to_num(margin, nan=-1e9) / narrow) for _, margin in margins
+        )
     chance = np.where(chance >= _NEGLIGIBLE, chance, 0).round(3)
     return Judgement(goal, facts, chance, np.nan_to_num(nearness, nan=-np.inf))
 
@@ -172,13 +190,16 @@ def _margins(conditions: list[Condition], side: int, values: np.ndarray) -> list
     return [side * (values - one.limit) for one in conditions if one.side == side]
 
 
-def _undisturbed(goal: Goal, facts: Facts) -> np.ndarray | float:
-    """For "nematic 60-100", a smectic must end below 60. Where it ends is unknown, so anywhere is taken as likely."""
-    named = {wish.name for wish in goal.wishes}
-    wanted = [wish.name for wish in goal.wishes if wish.is_wanted and wish.name in _RIVAL]
-    limits = {quantity_of(one.quantity): one for one in goal.conditions}
-    if not goal.is_span or len(wanted) != 1 or _RIVAL[wanted[0]] in named or _RIVAL[wanted[0]] not in facts.chances:
-        return 1.0
-    melting, clearing = (facts.numbers[limits[end].quantity].value for end in (MELTING, CLEARING))
-    within = clearing - limits[MELTING].limit if wanted == ["nematic"] else limits[CLEARING].limit - melting
-    return 1 - facts.chances[_RIVAL[wanted[0]]] * (within / (clearing - melting).clip(1)).clip(0, 0.9)
+def all_the_way(goal: Goal, facts: Facts) -> np.ndarray:
+    """For "nematic 60-100", a smectic must end below 60. Unless that was measured, anywhere is taken as likely."""
+    named, share = {wish.name for wish in goal.wishes}, np.ones(facts.count)
+    wanted = [wish.name for wish in goal.wishes if wish.is_wanted and wish.name in KINDS]
+    if not goal.is_span or len(wanted) != 1:
+        return share
+    (low, high), rival = goal.span, _RIVAL.get(wanted[0], "")
+    if rival in facts.chances and rival not in named:
+        ends = {quantity_of(name): estimate.value for name, estimate in facts.numbers.items()}
+        within = ends[CLEARING] - low if wanted == ["nematic"] else high - ends[MELTING]
+        share -= facts.chances[rival] * (within / (ends[CLEARING] - ends[MELTING]).clip(1)).clip(0.1, 0.9)
+    start, end = facts.spans.get(wanted[0], np.full((facts.count, 2), np.nan)).T
+    return np.where(np.isnan(start), share, (start <= low) & (end >= high))

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem
 
-from lcdesign.design.goals import Goal
-from lcdesign.design.judging import Facts, judge
+from lcdesign.design.goals import CHIRAL, Goal
+from lcdesign.design.judging import Facts, all_the_way, judge, measured_spans
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import listed
 from lcdesign.files.tables import Reading
 from lcdesign.measurements.public import all_sources, cached_sources
+from lcdesign.molecules.formats.columns import is_molecule
 from lcdesign.molecules.standard import Molecule, require_molecule, standardise
+from lcdesign.molecules.stereo import is_chiral
 from lcdesign.molecules.substructures import Sieve
 from lcdesign.phases import KINDS
 from lcdesign.quantities import LC, OF_COMPOUNDS
@@ -53,41 +55,51 @@ def search_data(
         raise InputError("give a name, `substructure`, `phase` or `range`, and `top` above 0")
     reader, sieve, goal = Reading(**reading), Sieve.of(substructure, None, None), Goal.parse(range)
     screener = Screener.of().reading(measured, reader)
-    smiles, found = _everything(screener)
+    smiles, identities, found = _everything(screener)
     fits = np.ones(len(smiles), dtype=bool)
     if name:
         fits &= _named(name, smiles, found)
     for one in listed(phase):
         fits &= _has_phase(one, found)
     for wish in goal.wishes:
-        fits &= (
-            _has_phase(wish.finer, found) == wish.is_wanted if wish.finer else _kind(wish.name, found) == wish.is_wanted
-        )
-    facts = _as_facts(found, goal)
+        if wish.name == CHIRAL:
+            fits &= np.array([is_chiral(Chem.MolFromSmiles(one)) for one in smiles]) == wish.is_wanted
+        else:
+            fits &= (_has_phase(wish.finer, found) if wish.finer else _kind(wish.name, found)) == wish.is_wanted
+    facts = _as_facts(found, goal, measured_spans(screener, identities))
     if goal.conditions:
-        fits &= judge(Goal(goal.conditions), facts).chance > 0.5
+        fits &= (judge(Goal(goal.conditions), facts).chance > 0.5) & (all_the_way(goal, facts) == 1)
     rows = [row for row in np.flatnonzero(fits) if not sieve.required or sieve.passes(Chem.MolFromSmiles(smiles[row]))]
     table = pd.DataFrame({"canonical_smiles": smiles} | found.columns())
     if goal.objective:
         values = goal.objective.side * facts.number(goal.objective.quantity).value
         rows = sorted((row for row in rows if not np.isnan(values[row])), key=lambda row: -values[row])
     notes = [f"{len(rows):,} of {len(smiles):,} measured compounds fit."]
-    notes += ["A value that was not measured never fits."] if goal.conditions else []
+    notes += [
+        "What was not measured never fits; the sources do not say where one mesophase gives way to another."
+    ] * bool(goal.conditions)
+    notes += (
+        ["Few compounds have a name; `substructure` finds more."]
+        if name and not is_molecule(name)
+        else list(sieve.notes)
+    )
     notes += ["`get_data()` adds several thousand more."] if len(cached_sources()) < len(all_sources()) else []
     return Result([table.iloc[rows[:top]]], reader.notes() + notes, "molecules.page", ("Measured compounds", notes[:1]))
 
 
-def _everything(screener: Screener) -> tuple[list[str], Findings]:
-    """The user's compounds first."""
+def _everything(screener: Screener) -> tuple[list[str], list[str], Findings]:
+    """SMILES, identities and findings; the user's compounds first."""
     public, own = screener.public, screener.own
     others = np.setdiff1d(np.arange(len(public.smiles)), screener.own_rows_in_public)
     theirs, smiles = public.findings(others), [public.smiles[row] for row in others]
+    identities = [public.identities[row] for row in others]
     if not own:
-        return smiles, theirs
+        return smiles, identities, theirs
     rows = public.rows_of(list(map(require_molecule, own.smiles)))
     ours = own.findings(np.arange(len(own.smiles))).over(public.findings(rows))
     values = pd.concat([ours.values, theirs.values], ignore_index=True)
-    return own.smiles + smiles, Findings(values, np.r_[ours.kinds, theirs.kinds], np.r_[ours.texts, theirs.texts])
+    found = Findings(values, np.r_[ours.kinds, theirs.kinds], np.r_[ours.texts, theirs.texts])
+    return own.smiles + smiles, own.identities + identities, found
 
 
 def _named(name: str, smiles: list[str], found: Findings) -> np.ndarray:
@@ -125,8 +137,9 @@ def _has_phase(written: str, found: Findings) -> np.ndarray:
     return np.zeros(len(names), dtype=bool) if wish.finer else _kind(wish.name, found) == wish.is_wanted
 
 
-def _as_facts(found: Findings, goal: Goal) -> Facts:
+def _as_facts(found: Findings, goal: Goal, spans: dict[str, np.ndarray]) -> Facts:
     values = found.values.reindex(columns=list(OF_COMPOUNDS))
     numbers = {name: Estimate.around(own.to_numpy(), 0.0) for name, own in values.items()}
     is_mesogen = (values[LC.name] != 0).to_numpy(dtype=float)
-    return Facts(numbers, {LC.name: is_mesogen} if goal.is_span else {}, {})
+    chances = {LC.name: is_mesogen} | dict(zip(KINDS, np.nan_to_num(found.kinds).T))
+    return Facts(numbers, chances if goal.is_span else {}, {}, spans)

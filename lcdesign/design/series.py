@@ -19,6 +19,7 @@ from lcdesign.screening.series.series import Lengths, Series, follow
 from lcdesign.screening.verdicts import UNLIKELY
 
 MAX_PICKS = 50
+_WORTH_HOPING = 0.05
 _REDUNDANT_WITHIN = 2.0  # carbons: a member this near to a known one tells much the same
 
 
@@ -60,7 +61,7 @@ def series(
         raise InputError(f"`pick` must be from 1 to {MAX_PICKS}")
     reader = Reading(**reading)
     wanted, screener = prepared(goal, model, also, None, reader)
-    reports, notes = follow(molecules, Lengths(n, m, vary), measured, screener, column, reader)
+    reports, screener, notes = follow(molecules, Lengths(n, m, vary), measured, screener, column, reader)
     reports = [_advised(report, screener, None if goal is None else wanted, pick) for report in reports]
     statements = {report.template.text: report.statements for report in reports}
     table, cautions = pd.concat([report.table for report in reports]), screener.cautions()
@@ -75,7 +76,7 @@ def _advised(report: Series, screener: Screener, goal: Goal | None, count: int |
             table.get("p_lc", 1) * (1 - table.get("p_monotropic", pd.Series(0, table.index)).fillna(1))
         ).to_numpy()
     else:
-        judged = judge(goal, Facts.of(screener, report.screened))
+        judged = judge(goal, Facts.of(screener, report.screened, goal))
         for name, values in reversed(judged.columns().items()):
             table.insert(start, name, np.asarray(values)[report.shown])
         statements += judged.statements("member", report.shown)
@@ -90,11 +91,16 @@ def _advised(report: Series, screener: Screener, goal: Goal | None, count: int |
     labels = [", ".join(f"{name} = {table[name][row]}" for name in ("n", "m") if name in table) for row in picks]
     if count:
         table.insert(start, "pick", pd.Series(range(1, len(picks) + 1), picks, dtype="Int64"))
-    if picks:
+    hopes = (table["p_goal"].to_numpy() >= _WORTH_HOPING) if goal else np.ones(len(table), dtype=bool)
+    bets = [label for label, row in zip(labels, picks) if hopes[row]]
+    if bets:
         aim = "the goal" if goal else "a stable mesophase"
         away = " away from the measured members" * bool(is_made.any())
-        then = f"; then {' and '.join(labels[1:])}, for their promise and what they would teach" * (len(picks) > 1)
-        statements.append(f"Make {labels[0]} first, as the best bet for {aim}{away}{then}.")
+        then = f"; then {' and '.join(bets[1:])}, for their promise and what they would teach" * (len(bets) > 1)
+        statements.append(f"Make {bets[0]} first, as the best bet for {aim}{away}{then}.")
+    if lessons := [label for label in labels if label not in bets]:
+        who = "No other member" if bets else "No member"
+        statements.append(f"{who} that is still to be made is promising; {' and '.join(lessons)} would only teach.")
     if count and len(picks) < count:
         statements.append(f"{len(picks)} of the {count} asked for are picked, as the others are measured or unlikely.")
     return replace(report, table=table, statements=statements)
@@ -103,9 +109,10 @@ def _advised(report: Series, screener: Screener, goal: Goal | None, count: int |
 def _promise(merits: pd.DataFrame, nearness: np.ndarray, goal: Goal) -> np.ndarray:
     """The chance; or where that cannot rank the members, a number that falls with their rank."""
     if not goal.objective and merits[MERITS[0]].max() > 0:
-        return merits[MERITS[0]].to_numpy() + 1e-3 * np.exp(nearness - nearness.max())
+        chance = merits[MERITS[0]].to_numpy()
+        return chance * np.where(chance >= _WORTH_HOPING, 1, 0.01) + 1e-5 * np.exp(nearness - nearness.max())
     order = merits.reset_index(drop=True).sort_values(MERITS, ascending=False, kind="stable").index
-    return np.exp(-3 * np.argsort(order) / len(order))
+    return np.exp(-3 * np.argsort(order) / len(order)) * np.where(merits[MERITS[0]] >= _WORTH_HOPING, 1, 0.01)
 
 
 def _picks(

@@ -1,17 +1,37 @@
 """The user's own measurements, as they are given to `measured`."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading, Table
 from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
 from lcdesign.measurements.merging import Compounds, Measurement, merge
 from lcdesign.molecules.standard import Molecule
-from lcdesign.phases import NamedPhases
+from lcdesign.phases import KINDS, NamedPhases, PhaseSequence
 from lcdesign.quantities import LC, OF_COMPOUNDS, OF_MESOPHASE, PHASES, quantity_of
+
+
+class Particulars(NamedTuple):
+    """What a sheet says of one compound beyond its values."""
+
+    spans: dict[str, tuple[float, float]]  # for each kind of phase whose ends are known
+    limits: dict[str, tuple[str, float]]  # for a quantity, < or > and the limit
+
+
+def _spans(sequence: PhaseSequence) -> dict[str, tuple[float, float]]:
+    """On heating. A monotropic phase spans nothing."""
+    spans: dict[str, tuple[float, float]] = {}
+    start = np.nan
+    for phase in (phase for phase in sequence.phases if not phase.monotropic):
+        for kind in (kind for kind in KINDS if NamedPhases((phase.name,)).has(kind) == 1):
+            spans[kind] = (spans.get(kind, (start,))[0], phase.limit_c)
+        start = phase.limit_c
+    return {kind: span for kind, span in spans.items() if not np.isnan(span).any()}
 
 
 @dataclass(frozen=True)
@@ -35,6 +55,25 @@ class Measured:
     def compounds(self, *more: "Measured") -> Compounds:
         """Repeats give their median."""
         return merge((report for one in (self, *more) for report in one._reports()), lambda _: np.inf)
+
+    def particulars(self) -> dict[str, Particulars]:
+        """By each compound's identity."""
+        found: dict[str, Particulars] = {}
+        for row, (molecule, sequence) in enumerate(zip(self.sheet.molecules, self.sheet.sequences)):
+            if molecule:
+                own = found.setdefault(molecule.identity, Particulars({}, {}))
+                own.spans.update(_spans(sequence) if sequence else {})
+                stated = ((name, str(one.bounds[row]), float(one.values[row])) for name, one in self.observed.items())
+                own.limits.update({name: (bound, value) for name, bound, value in stated if bound})
+        return found
+
+    def structures_by_name(self) -> dict[str, str]:
+        """In lower case, and only where one compound bears the name."""
+        found = defaultdict(set)
+        for molecule, name in zip(self.sheet.molecules, self.names):
+            if molecule and name.strip():
+                found[name.strip().casefold()].add(molecule.smiles)
+        return {name: own.pop() for name, own in found.items() if len(own) == 1}
 
     def disagreements(self) -> list[str]:
         return [
@@ -69,7 +108,10 @@ def read_measured(
         if without_structures and not sheet.has_structures:
             sheet = replace(sheet, molecules=without_structures(sheet.table))
         measured = Measured.of(sheet, targets)
-        sheet.table.refuse_problems()
+        try:
+            sheet.table.refuse_problems()
+        except InputError as error:  # there may be two tables
+            raise InputError(f"{sheet.table.origin}: {error.args[0]}", *error.args[1:]) from error
         if needs_values and not measured.observed:
             raise sheet.table.lacks("melting_c", "; the measurements need that, clearing_c, lc, or phase sequences")
         return measured

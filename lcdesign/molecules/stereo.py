@@ -175,6 +175,16 @@ def fully_marked(smiles: str) -> Chem.Mol:
     return mark_trans_rings(mol)
 
 
+def is_chiral(mol: Chem.Mol) -> bool:
+    """With a stereocentre, marked or not, that is in a chain or among fused rings."""
+    ranks, rings = Chem.CanonicalRankAtoms(mol, breakTies=False, includeChirality=False), mol.GetRingInfo()
+    for (index,) in mol.GetSubstructMatches(Chem.MolFromSmarts("[CX4;H0,H1]")):
+        around = [ranks[other.GetIdx()] for other in mol.GetAtomWithIdx(index).GetNeighbors()]
+        if len(set(around)) == len(around) and rings.NumAtomRings(index) != 1:
+            return True
+    return False
+
+
 def mirrored(smiles: str) -> str:
     return smiles.replace("@@", "!").replace("@", "@@").replace("!", "@")
 

@@ -175,7 +175,7 @@ class Measurements(Saveable):
         found = defaultdict(set)
         for smiles, texts in zip(self.smiles, self.texts):
             name = texts.split("\t")[1]
-            if not self.made_from or re.search(_A_REAL_NAME, name):
+            if re.search(_A_REAL_NAME, name):
                 found[name.casefold()].add(smiles)
         return found
 

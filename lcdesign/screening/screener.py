@@ -12,7 +12,7 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import is_file, listed, settled
 from lcdesign.files.tables import Reading
-from lcdesign.measurements.own import Measured, read_measured
+from lcdesign.measurements.own import Measured, Particulars, read_measured
 from lcdesign.molecules.formats.reading import read_chunks
 from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smiles, require_molecule, standardise
 from lcdesign.parallel import one_thread
@@ -46,6 +46,8 @@ class Screener:
     own: Measurements | None = None
     own_rows_in_public: np.ndarray = field(default_factory=lambda: np.array([], dtype=int))
     remarks: tuple[str, ...] = ()  # on the user's measurements
+    particulars: dict[str, Particulars] = field(default_factory=dict)  # of the user's compounds, by identity
+    named: dict[str, str] = field(default_factory=dict)  # their SMILES
 
     @classmethod
     def of(cls, model: str | Path | MoleculeModel = "default", also: Any = None) -> Self:
@@ -97,8 +99,20 @@ class Screener:
         else:
             remarks.append("This model cannot learn from these compounds, so they are only shown.")
         known = self.public.rows_of(molecules)
+        sheets = (measured, *more)
+        particulars = {key: value for one in sheets for key, value in one.particulars().items()}
+        named = {key: value for one in sheets for key, value in one.structures_by_name().items()}
+        if limited := sum(bool(one.limits) for one in particulars.values()):
+            remarks.append(f"{limited} have only a limit, such as <25, which bounds their own prediction alone.")
         return replace(
-            self, model=models[0], further=tuple(models[1:]), own=own, own_rows_in_public=known, remarks=tuple(remarks)
+            self,
+            particulars=particulars,
+            named=named,
+            model=models[0],
+            further=tuple(models[1:]),
+            own=own,
+            own_rows_in_public=known,
+            remarks=tuple(remarks),
         )
 
     def __getstate__(self) -> dict[str, Any]:
@@ -120,9 +134,8 @@ class Screener:
         """A name among the measured compounds will do too."""
         molecule = standardise(structure)
         if isinstance(molecule, Unreadable) and isinstance(structure, str):
-            for index in filter(None, (self.own, self.public)):
-                if smiles := index.smiles_of_name(structure[:300]):
-                    return standardise(smiles)
+            smiles = self.named.get(structure.strip().casefold()) or self.public.smiles_of_name(structure[:300])
+            return standardise(smiles) if smiles else molecule
         return molecule
 
     def one_molecule(self, structure: Any) -> Molecule:
@@ -135,13 +148,15 @@ class Screener:
         return molecule if isinstance(molecule, Molecule) else require_molecule(structure)
 
     def predict(self, described: Described) -> Prediction:
-        """From the structures alone."""
+        """From the structures, and within the user's limits."""
         prediction = self.model.predict(described)
         estimates = dict(prediction.estimates)
         is_blank = np.any([np.isnan(one.value) for one in estimates.values()], axis=0)
         for model in self.further:
             for name, one in model.predict(model.featuriser.describe(described.molecules)).estimates.items():
                 estimates[name] = Estimate.around(np.where(is_blank, np.nan, one.value), one.half_width, one.objections)
+        for name in self.whole.numbers if self.particulars else ():
+            estimates[name] = _within_limits(estimates[name], name, self.particulars, described.molecules)
         return replace(prediction, estimates=estimates)
 
     def findings(self, molecules: Sequence[Molecule]) -> Findings:
@@ -187,3 +202,16 @@ def _items(also: Any) -> list[Any]:
 
 def _known(model: MoleculeModel, found: Findings, molecules: Sequence[Molecule]) -> dict[str, np.ndarray]:
     return {name: as_target(found.values, name, molecules) for name in model.classes | model.numbers}
+
+
+def _within_limits(
+    estimate: Estimate, name: str, particulars: dict[str, Particulars], molecules: Sequence[Molecule]
+) -> Estimate:
+    """A prediction beyond a measured limit is moved to half its half-width inside, and keeps to that side."""
+    value, half_width = estimate.value.copy(), estimate.half_width.copy()
+    for row, molecule in enumerate(molecules):
+        if (own := particulars.get(molecule.identity)) and name in own.limits:
+            side, limit = 1 if own.limits[name][0] == ">" else -1, own.limits[name][1]
+            inside = max(side * (value[row] - limit), half_width[row] / 2)
+            value[row], half_width[row] = limit + side * inside, min(half_width[row], inside)
+    return Estimate.around(value, half_width, estimate.objections)

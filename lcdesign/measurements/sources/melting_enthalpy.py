@@ -32,7 +32,7 @@ def measurements(counts: Counter[str]) -> Iterator[Measurement]:
         elif one.dHm < _LEAST:
             counts["enthalpies too small for melting left out"] += 1
         else:
-            yield Measurement(molecule, ENTHALPY.name, one.dHm, DATASET.name, DATASET.citation, row)
+            yield Measurement(molecule, ENTHALPY.name, round(one.dHm, 2), DATASET.name, DATASET.citation, row)
 
 
 def _is_look_alike(molecule: Molecule) -> bool:

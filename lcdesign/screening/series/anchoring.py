@@ -10,9 +10,11 @@ from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.kernels import CautiousProcess
 from lcdesign.molecules.standard import Molecule, require_molecule
 from lcdesign.molecules.templates import MAX_N, Template
+from lcdesign.phases import KINDS
 from lcdesign.quantities import CHAIN_LENGTH
 
 _SHARED_ERROR = 0.85  # between homologues, for models that do not say
+_TURNS_BACK = 0.2
 _LEAST_HALF_WIDTH_C = 0.5
 
 
@@ -34,6 +36,21 @@ def by_length(templates: Sequence[Template], table: Table) -> list[Molecule | No
         if member is None and not np.isnan(values).any():
             table.complain(index, f"the series has no member with n = {values[0]:g}")
         found.append(require_molecule(member[0]) if member else None)
+    return found
+
+
+def beyond_a_change(
+    chances: dict[str, np.ndarray], seen: np.ndarray, molecules: Sequence[Molecule]
+) -> dict[str, np.ndarray]:
+    """A phase that was seen to come or go along a series seldom turns back."""
+    sizes, found = np.array([len(molecule.labels) for molecule in molecules]), dict(chances)
+    for kind, stated in zip(KINDS if chances else (), seen.T):
+        known = np.flatnonzero(~np.isnan(stated))
+        states = stated[known[np.argsort(sizes[known])]]
+        if np.count_nonzero(np.diff(states)) == 1 and kind != "twist_bend":  # that one alternates in dimers
+            for beyond, state in ((sizes < sizes[known].min(), states[0]), (sizes > sizes[known].max(), states[-1])):
+                bounded = found[kind].clip(1 - _TURNS_BACK) if state else found[kind].clip(max=_TURNS_BACK)
+                found[kind] = np.where(beyond, bounded, found[kind])
     return found
 
 

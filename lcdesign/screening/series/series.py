@@ -56,8 +56,8 @@ class Lengths:
 
 def follow(
     molecules: Any, asked: Lengths, measured: Any, screener: Screener, column: str | None, reader: Reading
-) -> tuple[list[Series], list[str]]:
-    """Each series, and notes on what was read."""
+) -> tuple[list[Series], Screener, list[str]]:
+    """Each series, the screener with the user's particulars, and notes on what was read."""
     source, targets, own = settled(molecules, is_smiles), list(screener.whole.numbers), None
     lengths = (parse_range(asked.n), parse_range(asked.n if asked.m is None else asked.m))
     vary = "free" if asked.m is not None and asked.vary.lower() == "both" else asked.vary
@@ -79,6 +79,7 @@ def follow(
         raise InputError("`column` chooses among a table's columns, and none is read here")
     notes = reader.notes() + notes + (own.disagreements() if own else [])
     keys = [series_key(molecule) if molecule else "" for molecule in own.sheet.molecules] if own else []
+    screener = replace(screener, particulars=own.particulars()) if own else screener
     reports = [_one_series(template, lengths, own, keys, screener) for template in dict.fromkeys(templates)]
     if measured is not None and own and own.sheet.has_structures:
         firsts = [require_molecule(report.table["smiles"].iloc[0]) for report in reports]
@@ -92,7 +93,7 @@ def follow(
             raise InputError("none of the measured compounds is a homologue of this series")
         if strangers:
             notes.append(f"Measured rows {', '.join(strangers)} belong to another series, and were not used.")
-    return reports, notes
+    return reports, screener, notes
 
 
 def _members(template: Template, lengths: Sequence[list[int]]) -> tuple[pd.DataFrame, list[Molecule]]:
@@ -164,7 +165,10 @@ def _one_series(
                 estimates[name] = Estimate.around(centre, np.sqrt(np.diag(covariance)), estimate.objections)
             covariances[name] = covariance[np.ix_(shown, shown)]
     found = seen.over(screener.findings(everyone))
-    prediction = replace(prediction, estimates=estimates).settled(classes, seen.kinds).overruled(found)
+    phases = prediction.phases if "m" in table else anchoring.beyond_a_change(prediction.phases, seen.kinds, everyone)
+    prediction = screener.settled(replace(prediction, estimates=estimates, phases=phases), seen, everyone).overruled(
+        found
+    )
     results = pd.DataFrame(screener.whole.columns(prediction) | found.columns())
     reasons = results.pop("reason")
     results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)

@@ -8,7 +8,7 @@ from lcdesign.quantities import CLEARING, MELTING
 from lcdesign.screening.verdicts import LIKELY, MEASURED, UNLIKELY, UNSURE
 
 _CLEAR_CHANGE_OF_P = 0.25
-_VISIBLE_C = 0.6
+_VISIBLE_C, _CLEAR_DIP_C = 0.6, 8.0
 _VERDICT_WORDS = {
     MEASURED[1]: "measured for",
     MEASURED[0]: "measured to be absent for",
@@ -88,6 +88,10 @@ def _course(name: str, n: np.ndarray, values: np.ndarray, covariance: np.ndarray
         change = contrast @ values
         amount = f"{abs(change):.0f} °C" if name in (MELTING.name, CLEARING.name) else f"{abs(change):.2g}"
         found.append(f"{what} {'rises' if change > 0 else 'falls'} by about {amount} from short to long members.")
+    lowest = int(values.argmin())
+    is_dip = all(values[end] - values[lowest] > _CLEAR_DIP_C for end in (0, -1))
+    if is_dip and name == MELTING.name:
+        found.append(f"{what} is lowest at n = {n[lowest]}, at about {values[lowest]:.0f} °C.")
     return found
 
 
@@ -138,5 +142,5 @@ def _widest(table: pd.DataFrame, covariance: np.ndarray) -> str:
     rivals = np.array([not _stands_out(row, width, covariance) for row in np.eye(len(n)) - np.eye(len(n))[best]])
     if rivals.all():
         return f"No member's mesophase is clearly the widest; the best guess is {width[best]:.0f} °C, at n = {n[best]}."
-    others = f", though {_listed(n[rivals])} cannot be told apart" if rivals.sum() > 1 else ""
+    others = f", though {_listed(n[rivals])} may be as wide" if rivals.sum() > 1 else ""
     return f"The mesophase is widest at n = {n[best]} (about {width[best]:.0f} °C){others}."
