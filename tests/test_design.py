@@ -108,6 +108,8 @@ def test_where_no_change_helps_none_is_listed():
     [
         (CB5, "PCH5"),
         (CB5, "5CT"),
+        ("CB7CB", "CB8CB"),
+        ("CB7CB", "CBO5OCB"),
         (CB5, "CCCCCc1cnc(-c2ccc(C#N)cc2)nc1"),
         (CB5, "CCCCCc1ccc(C#Cc2ccc(C#N)cc2)cc1"),
         ("CCCCCc1ccc(C(=O)Oc2ccc(C#N)cc2)cc1", CB5),
@@ -169,8 +171,28 @@ def test_a_shelf_makes_its_products_and_no_others():
         lcdesign.build_library(shelf=SHELF[:2])
 
 
+def test_a_shelf_also_couples_alkynes_and_alkylates_phenols():
+    shelf = [
+        "C#Cc1ccc(CCC)cc1",
+        "Fc1ccc(I)cc1",
+        "N#Cc1ccc(-c2ccc(O)cc2)cc1",
+        "BrCCCCCBr",
+        "CCCCCC[C@H](C)O",
+        "OC(=O)c1ccccc1",
+    ]
+    wanted = [
+        "CCCc1ccc(C#Cc2ccc(F)cc2)cc1",
+        "CBO5OCB",
+        "CCCCCC[C@H](C)OC(=O)c1ccccc1",
+        "O=C(c3ccccc3)O" + CORE.format("C#N"),
+    ]
+    assert sorted(members(lcdesign.build_library(shelf=shelf))) == sorted(require_molecule(s).smiles for s in wanted)
+    rows = lcdesign.design_library("cholesteric", shelf=shelf)
+    assert rows["misses"].str.contains("chiral").sum() == 3
+
+
 def test_substructures_and_the_cap_on_chains_are_obeyed():
-    rows = lcdesign.design_library("nematic", sample=2500, require="tolane", forbid=["ester,F"], max_chain=4, top=10)
+    rows = lcdesign.design_library("nematic", sample=2500, require="tolane", forbid=["COO,F"], max_chain=4, top=10)
     assert len(rows) == 10
     for smiles in rows["canonical_smiles"]:
         mol = Chem.MolFromSmiles(smiles)
@@ -182,7 +204,7 @@ def test_substructures_and_the_cap_on_chains_are_obeyed():
         lcdesign.design_library(sample=50, forbid="estre")
 
 
-@pytest.mark.parametrize("text", ["C1=CC=CC=C1C#N", "c1ccccc1C#N", "Cyano", "[$(C#N),F]", "nitrile,biphenyl"])
+@pytest.mark.parametrize("text", ["C1=CC=CC=C1C#N", "c1ccccc1C#N", "Cyano", "CN", "[$(C#N),F]", "nitrile,biphenyl"])
 def test_substructures_however_written(text):
     sieve = Sieve.of(text, None, None)
     assert sieve.passes(Chem.MolFromSmiles(CB5)) and not sieve.passes(require_molecule("MBBA").mol)

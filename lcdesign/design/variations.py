@@ -1,5 +1,6 @@
 """The field's usual changes to a mesogen: lateral groups, links, terminal groups, rings, and a bent core's centre."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from lcdesign.molecules.editing import (
     group_site,
     is_single,
     link_site,
+    piece_at,
     ring_site,
 )
 from lcdesign.molecules.families import build_of
@@ -88,7 +90,7 @@ def variants(molecule: Molecule) -> list[Variant]:
 
     # Changes at two places are mirror images if each alone gives the same molecule.
     alike: dict[tuple[str, str], dict[str, Change]] = {}
-    for changes in (_laterals, _links, _terminals, _rings, _centres):
+    for changes in (_laterals, _links, _spacers, _terminals, _rings, _centres):
         for change in changes(molecule, anatomy):
             alike.setdefault((change.kind, tried([change])), {}).setdefault(change.place.split(",")[0], change)
     for (_, smiles), places in alike.items():
@@ -113,7 +115,7 @@ def _laterals(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
                 yield from (Change("lateral", f"add {name}", place, site, f"*{g}") for name, g in LATERAL.items())
         for one in anatomy.laterals(unit):
             if molecule.labels[one.root] == "c" and one.group.text != "O=":
-                words, place = f"remove {group_name(one.group)}", f"ring {number}, {position(unit, one.root)}"
+                words, place = f"remove {group_name(molecule, one)}", f"ring {number}, {position(unit, one.root)}"
                 yield Change("lateral", words, place, group_site(molecule, one), HYDROGEN)
 
 
@@ -125,12 +127,28 @@ def _links(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
                 yield Change("link", f"{link_name(link)} to {name}", f"link {place + 1}", site, piece)
 
 
+def _spacers(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
+    """One carbon changes the parity, and two keep it."""
+    for place in build_of(molecule, anatomy).spacers:
+        site = link_site(molecule, anatomy, place)
+        old = piece_at(molecule, site)
+        run = max(re.findall(r"C+(?![#=l(])", old), key=len, default="")
+        pieces = {f"{step:+} CH2": old.replace(run, "C" * (len(run) + step), 1) for step in (-2, -1, 1, 2) if run[2:]}
+        length = anatomy.links[place].length
+        pieces |= {"to all CH2": f"*{'C' * length}*", "to a diether": f"*O{'C' * (length - 2)}O*"}
+        for name, piece in pieces.items() if is_single(molecule, site) and "(C" not in old else ():
+            yield Change("spacer", f"spacer {name}", f"link {place + 1}", site, piece)
+
+
 def _terminals(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
+    build = build_of(molecule, anatomy)
     for number, end in enumerate(anatomy.ends if anatomy.axis else (), 1):
         carbons = end.group.methylenes if end.group.methylenes > 1 else 5
         chain, alkyl, site = "C" * carbons, f"C{carbons}H{2 * carbons + 1}", group_site(molecule, end)
         options = TERMINAL | {alkyl: chain, f"O{alkyl}": f"O{chain}"}
         options |= {f"COO{alkyl}": f"C(=O)O{chain}", f"OOC{alkyl}": f"OC(=O){chain}"}
+        if build.sterols:
+            options |= {f"OCOO{alkyl}": f"OC(=O)O{chain}", "benzoate": "OC(=O)c1ccccc1"}
         for name, group in options.items() if is_single(molecule, site) else ():
             yield Change("terminal", f"change to {name}", f"end {number}", site, f"*{group}")
 
@@ -141,10 +159,10 @@ def _rings(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
             old = ("substituted " if anatomy.laterals(unit) else "") + ring_name(molecule, unit)
             for name, piece in _RINGS.items() if is_single(molecule, site) else ():
                 yield Change("ring", f"{old} to {name}", f"ring {place + 1}", site, piece)
-    side_chains = [atoms[17] for atoms in build_of(molecule, anatomy).sterols.values()]
+    in_sterols = [atom for atoms in build_of(molecule, anatomy).sterols.values() for atom in atoms.values()]
     for number, end in enumerate(anatomy.ends if anatomy.axis else (), 1):
         site = Site(frozenset(), (Joint(end.root, end.first), Joint(end.first, end.root)))
-        for name in _ADDED_RINGS if is_single(molecule, site) and end.root not in side_chains else ():
+        for name in _ADDED_RINGS if is_single(molecule, site) and end.root not in in_sterols else ():
             yield Change("added ring", f"add a {name} ring", f"end {number}", site, _RINGS[name])
 
 

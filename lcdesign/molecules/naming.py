@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 
-from lcdesign.molecules.anatomy import Unit
-from lcdesign.molecules.groups import Group, Link
+from lcdesign.molecules.anatomy import Substituent, Unit
+from lcdesign.molecules.editing import group_site, piece_at
+from lcdesign.molecules.groups import Link
 from lcdesign.molecules.standard import Molecule
 
 _GROUPS = {
@@ -25,13 +26,15 @@ _RINGS = {
 }  # fmt: skip
 
 
-def group_name(group: Group) -> str:
+def group_name(molecule: Molecule, substituent: Substituent) -> str:
+    """A formula, or else a SMILES that starts where it is attached."""
+    group = substituent.group
     if group.text in _GROUPS:
         return _GROUPS[group.text]
     for start, head in _HEADS.items():
         if group.text.startswith(start) and re.fullmatch("C+", chain := group.text.removeprefix(start)):
             return f"{head}C{len(chain) if chain[1:] else ''}H{2 * len(chain) + 1}"
-    return f"{group.kind.replace('other', '')} group of {group.atoms} atoms".strip()
+    return piece_at(molecule, group_site(molecule, substituent)).lstrip("*")
 
 
 def link_name(link: Link) -> str:

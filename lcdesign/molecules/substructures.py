@@ -15,7 +15,8 @@ WORDS = {
     "chloro": "Cl", "bromo": "Br", "halogen": "[F,Cl,Br,I]", "alkoxy": "[CX4;!R;!$(CF)]O[#6;R]", "acid": "C(=O)[OH]",
     "biphenyl": "c1ccccc1-c1ccccc1", "terphenyl": "c1ccccc1-c1ccc(cc1)-c1ccccc1", "cyclohexane": "C1CCCCC1",
     "pyridine": "c1ccncc1", "pyrimidine": "c1cncnc1", "dioxane": "C1COCOC1", "naphthalene": "c1ccc2ccccc2c1",
-    "thiophene": "c1ccsc1", "oxadiazole": "c1nnco1", "cf2o": "[#6]C(F)(F)O[#6]",
+    "thiophene": "c1ccsc1", "oxadiazole": "c1nnco1", "sterol": "C1~C~C~C2~C(~C1)~C~C~C1~C2~C~C~C2~C~C~C~C~21",
+    "cf2o": "[#6]C(F)(F)O[#6]",
 }  # fmt: skip
 _ALSO_CALLED = {
     "nitrile": "cyano",
@@ -24,14 +25,26 @@ _ALSO_CALLED = {
     "chlorine": "chloro",
     "ncs": "isothiocyanate",
 }
+# As a chemist writes groups. As SMILES these would be a peroxide, an amine and so on.
+_FORMULAS = {
+    "COO": WORDS["ester"], "OOC": WORDS["ester"], "OCO": WORDS["ester"], "CO2": WORDS["ester"], "COOH": WORDS["acid"],
+    "CN": WORDS["cyano"], "NCS": WORDS["isothiocyanate"], "NO2": WORDS["nitro"], "CH=N": WORDS["imine"],
+    "N=CH": WORDS["imine"], "C≡C": WORDS["alkyne"], "CH=CH": WORDS["alkene"], "CF3": "C(F)(F)F", "OCF3": "OC(F)(F)F",
+    "OCF2": WORDS["cf2o"], "OH": "[OX2H]", "OCH3": "[#6]O[CH3]", "CH2O": "[#6;R][CH2]O[#6;R]",
+}  # fmt: skip
 _MAX_CHARACTERS = 500
 MAX_CHAIN = 100
 
 
+def _named(text: str) -> str | None:
+    key = text.strip().lower()
+    return _FORMULAS.get(text.strip()) or WORDS.get(_ALSO_CALLED.get(key, key))
+
+
 def pattern(text: str) -> Chem.Mol:
     """A Kekulé SMILES is read as the aromatic ring that it draws."""
-    if word := WORDS.get(_ALSO_CALLED.get(key := text.strip().lower(), key)):
-        return Chem.MolFromSmarts(word)
+    if smarts := _named(text):
+        return Chem.MolFromSmarts(smarts)
     text = text.strip()
     is_plain = 0 < len(text) <= _MAX_CHARACTERS and text.isascii() and " " not in text
     with rdBase.BlockLogs():
@@ -45,16 +58,17 @@ def pattern(text: str) -> Chem.Mol:
     return Chem.MergeQueryHs(found)
 
 
-def patterns(given: str | Sequence[str] | None) -> tuple[Chem.Mol, ...]:
+def _each(given: str | Sequence[str] | None) -> list[str]:
     """Commas part them, except within a SMARTS's brackets."""
     texts = [given] if isinstance(given, str) else given or ()
-    return tuple(pattern(one) for text in texts for one in re.split(r",(?![^\[]*\])", text))
+    return [one.strip() for text in texts for one in re.split(r",(?![^\[]*\])", text)]
 
 
 @dataclass(frozen=True)
 class Sieve:
     required: tuple[Chem.Mol, ...] = ()
     forbidden: tuple[Chem.Mol, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, require: str | Sequence[str] | None, forbid: str | Sequence[str] | None, max_chain: int | None) -> Self:
@@ -62,7 +76,9 @@ class Sieve:
         if max_chain is not None and not 1 <= max_chain <= MAX_CHAIN:
             raise InputError(f"`max_chain` must be from 1 to {MAX_CHAIN}")
         too_long = (Chem.MolFromSmarts("~".join(["[C;!R]"] * (max_chain + 1))),) if max_chain else ()
-        return cls(patterns(require), patterns(forbid) + too_long)
+        required, forbidden = _each(require), _each(forbid)
+        notes = (f"{text} is read as the SMARTS {_named(text) or text}." for text in (*required, *forbidden))
+        return cls(tuple(map(pattern, required)), (*map(pattern, forbidden), *too_long), tuple(notes))
 
     def forbids(self, mol: Chem.Mol) -> bool:
         return any(map(mol.HasSubstructMatch, self.forbidden))

@@ -27,7 +27,7 @@ NAME = "blocks"
 _KEPT = {
     "rod": {"ring": 12, "link": 8, "chain": 14},
     "bent-core": {"core": 10, "ring": 5, "link": 5, "chain": 7},
-    "dimer": {"spacer": 7, "ring": 4, "link": 5, "chain": 8},
+    "dimer": {"spacer": 6, "ring": 4, "link": 5, "chain": 8},
 }
 _LEAST_SERIES = {"rod": 2.0, "bent-core": 1.0, "dimer": 1.0}  # that must show a pairing
 _SPACER_CARBONS = range(4, 12)  # a spacer is counted whatever its length, and then made in all of these
@@ -59,7 +59,10 @@ class Catalogue(Saveable):
             series = series_key(molecule) if arms else ""
             pieces = [(kind, without_length(text) if kind == "spacer" else text) for arm in arms for kind, text in arm]
             for found in (*zip(pieces), *(pairing for arm in arms for pairing in _pairings(arm))):
-                counts[shape][found][series] = max(counts[shape][found].get(series, 0), 1 if lc == 1 else _UNSTATED)
+                is_spacer = len(found) == 1 and found[0][0] == "spacer"
+                old, new = counts[shape][found].get(series, 0), 1 if lc == 1 else _UNSTATED
+                # There are few series of dimers, so the lengths that were made of a spacer count too.
+                counts[shape][found][series] = old + new if is_spacer else max(old, new)
         blocks = {shape: _commonest(counts[shape], kept) for shape, kept in _KEPT.items()}
         return cls(blocks, {shape: _seen(counts[shape], blocks[shape], _LEAST_SERIES[shape]) for shape in _KEPT})
 
@@ -122,7 +125,8 @@ def _commonest(counts: dict[tuple[Piece, ...], dict[str, float]], kept: dict[str
     totals = {kind: defaultdict[str, float](float) for kind in kept}
     for (kind, text), weight in ((found[0], sum(series.values())) for found, series in counts.items() if not found[1:]):
         with suppress(InputError):
-            if text != HYDROGEN and "3" not in text:  # a sterol would lose its stereo
+            # A sterol would lose its stereo, and a spacer round a diyne has two lengths.
+            if text != HYDROGEN and "3" not in text and not (kind == "spacer" and "#" in text):
                 block = parse_block(kind, text)
                 spelling = "*" + (block.forward if kind == "chain" else min(block))
                 totals[kind][spelling] = max(totals[kind][spelling], weight)

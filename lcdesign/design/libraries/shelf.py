@@ -1,4 +1,4 @@
-"""What the reagents on a user's shelf make in one step: esters, Schiff bases and biaryls."""
+"""What the reagents on a user's shelf make in one step: esters, Schiff bases, biaryls, tolanes and ethers."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -26,18 +26,23 @@ class Reaction(NamedTuple):
     product: str
 
 
-_STEROL_OH = "$([CH]1[CH2][CH2][CX4;R2][C;R2][CH2]1)"
+_HALIDES = ("[c:2]I", "[c:2][Br,$(OS(=O)(=O)C(F)(F)F)]", "[c:2]Cl")
 REACTIONS = (
     Reaction(
         "esterification", ("acids", "phenols"), ("[#6:4][CX3:1](=[O:2])[$([OH]),Cl]",),
-        (f"[OH;$(O[c,{_STEROL_OH}]):3]",), "[*:4][C:1](=[O:2])[OH0:3]",
+        ("[OH;$(Oc):3]", "[OH;$(O[CX4;H1,H2]):3]"), "[*:4][C:1](=[O:2])[OH0:3]",
     ),
     Reaction(
         "condensation", ("aldehydes", "anilines"), ("[CH;$(C[#6]):1]=O",), ("[NH2;$(Nc):2]",), "[CH:1]=[NH0:2]"
     ),
     Reaction(
         "Suzuki coupling", ("boronic acids", "halides"), ("[c:1][B;$(B(O)O),$([B-](F)(F)F)]",),
-        ("[c:2]I", "[c:2][Br,$(OS(=O)(=O)C(F)(F)F)]", "[c:2]Cl"), "[c:1]-[c:2]",
+        _HALIDES, "[c:1]-[c:2]",
+    ),
+    Reaction("Sonogashira coupling", ("alkynes", "halides"), ("[CH;$(C#C):1]",), _HALIDES[:2], "[CH0:1]-[c:2]"),
+    Reaction(
+        "alkylation", ("phenols", "alkyl halides"), ("[OH;$(Oc):1]",),
+        ("[CH2;X4:2][Br,I,$(OS(=O)=O)]",), "[OH0:1][CH2:2]"
     ),
 )  # fmt: skip
 

@@ -135,6 +135,7 @@ def design_library(
     if pool is None:
         is_sieved = sieve.required or sieve.forbidden
         why = f"none of {len(numbers):,} molecules passes `require`, `forbid` and `max_chain`"
+        why += "; try a larger `sample`" if len(numbers) < library.size else "; bring that group in `blocks`"
         raise InputError(why if is_sieved else "these blocks make no valid molecule")
     is_shelf = pool["made_from"].any()
     chosen = pool[["made_from", "smiles"]].head(top) if is_shelf else _diverse(pool, top)[["smiles"]]
@@ -142,7 +143,7 @@ def design_library(
     notes = [*judged.statements("molecule on the list"), _NOVELTY, *screener.cautions()]
     scope = f"The library has {library.size:,} molecules, of which {screened:,} were screened."
     attrs = {"library_size": library.size, "screened": screened}
-    remarks = [*read, *library.notes, *screener.remarks, scope, *notes]
+    remarks = [*read, *library.notes, *sieve.notes, *screener.remarks, scope, *notes]
     return Result([table.drop(columns="smiles")], remarks, "molecules.page", ("Short list", notes), attrs)
 
 
@@ -172,7 +173,9 @@ class _Search:
             prediction.objections, *(prediction.estimates[name].objections for name in self.goal.quantities)
         )
         table = pd.DataFrame(members, columns=Member._fields)
-        ranking = judge(self.goal, Facts.of(self.screener, screened)).ranking([not any(own) for own in objections])
+        ranking = judge(self.goal, Facts.of(self.screener, screened, self.goal)).ranking(
+            [not any(own) for own in objections]
+        )
         return len(numbers), len(valid), _leaders(table.join(ranking), self.kept)
 
 
