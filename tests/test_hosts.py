@@ -82,6 +82,12 @@ def test_the_range_of_a_stated_recipe(recipe):
     assert rows["grams"].tolist() == [5.1, 2.5, 1.6, 0.8]
 
 
+def test_a_lab_sheet_with_batches_and_its_own_names():
+    sheet = pd.concat([E7, E7[:1].assign(melting_c=25), E7[:1].assign(melting_c=23)]).assign(name=list("wxyzww"))
+    for rows in (lcdesign.mixture_eutectic(sheet), lcdesign.mixture_eutectic(list("wxyz"), measured=sheet)):
+        assert rows[RANGE].to_numpy().tolist() == [[-3.2, 59.9]] * 4
+
+
 def test_a_recipe_in_moles():
     assert lcdesign.mixture_eutectic(E7, recipe="40:30:20:10mol%")["mol_percent"].tolist() == [40, 30, 20, 10]
     with pytest.raises(InputError, match="add mol%"):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 from statistics import NormalDist
 from typing import Any, Self
 
@@ -33,7 +33,12 @@ NEEDED = (MELTING.name, ENTHALPY.name, CLEARING.name)
 MEASURED, PUBLISHED, PREDICTED = "measured", "published", "predicted"
 DEVIATIONS = NormalDist().inv_cdf((1 + LEVEL) / 2)  # in the half-width of an interval
 # How far another laboratory's value may be from yours: a guess, as a half-width, plus a share of the value.
-_PUBLISHED_SCATTER = {MELTING.name: (3, 0), CLEARING.name: (2, 0), ENTHALPY.name: (0, 0.15), DELTA_EPS.name: (1, 0.15)}
+_PUBLISHED_SCATTER = {
+    MELTING.name: (3, 0),
+    CLEARING.name: (2, 0),
+    ENTHALPY.name: (0, 0.15),
+    DELTA_EPS.name: (1.5, 0.25),
+}
 _CLOSE_HOMOLOGUES = 2  # carbons apart
 
 
@@ -117,6 +122,7 @@ class Stock:
     measured: Measured
     masses: np.ndarray | None
     more: Measured | None = None  # the user's other measurements
+    repeats: int = 0  # rows that were merged into an earlier one
 
     @classmethod
     def read(cls, source: Any, column: str | None, reading: Reading, targets: Sequence[str], most: int) -> "Stock":
@@ -131,13 +137,33 @@ class Stock:
                 if name not in measured.observed:
                     table.refuse_problems()
                     raise table.lacks(name, f"; name it with `use` {name}=COLUMN, or give structures to predict it")
-            return cls(measured, masses)
+            table.refuse_problems()
+            return cls(measured, masses)._without_repeats()
 
         return read_sheet(settled(source, is_smiles), column, reading, interpret, needs_structures=False)
+
+    def _without_repeats(self) -> "Stock":
+        """Batches of one compound give their median, in the first one's row."""
+        sheet = self.measured.sheet
+        keys = pd.Series([one.identity if one else row for row, one in enumerate(sheet.molecules)])
+        if (kept := ~keys.duplicated().to_numpy()).all():
+            return self
+        if kept.sum() < 2:
+            raise InputError("this needs at least 2 different compounds")
+        observed = {
+            name: Observed.exactly(pd.Series(one.points).groupby(keys, sort=False).median().to_numpy())
+            for name, one in self.measured.observed.items()
+        }
+        sheet = replace(sheet, table=sheet.table.where(kept.tolist()), molecules=list(compress(sheet.molecules, kept)))
+        measured = Measured(sheet, observed, list(compress(self.measured.names, kept)))
+        return Stock(measured, None if self.masses is None else self.masses[kept], repeats=int((~kept).sum()))
 
     @property
     def table(self) -> Table:
         return self.measured.sheet.table
+
+    def notes(self) -> list[str]:
+        return [f"{self.repeats} rows repeat a compound; the median is used."] if self.repeats else []
 
     def with_values_from(self, more: Measured | None) -> Self:
         """The table's own values stand, and these fill its gaps."""
@@ -189,7 +215,7 @@ class Stock:
         return np.where(np.isnan(self.masses), drawn, self.masses)
 
     def _refuse_gaps(self, points: dict[str, np.ndarray]) -> None:
-        table, masses, seen = self.table, self._masses(), dict[str, int]()
+        table, masses = self.table, self._masses()
         faulty = {row for row, _ in table.problems}
         for name, values in (points | ({} if masses is None else {MOLAR_MASS.name: masses})).items():
             if (
@@ -201,9 +227,6 @@ class Stock:
             for index in np.flatnonzero(np.isnan(values)).tolist():
                 if table.row_numbers[index] not in faulty and not self.measured.sheet.molecules[index]:
                     table.complain(index, f"{name} is empty, or only a limit, and there is no structure to predict it")
-        for index, molecule in enumerate(self.measured.sheet.molecules):
-            if molecule and seen.setdefault(molecule.identity, index) != index:
-                table.complain(index, f"the same compound as in row {table.row_numbers[seen[molecule.identity]]}")
         table.refuse_problems()
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from lcdesign.design.goals import Goal
+from lcdesign.design.goals import CHIRAL, Goal
 from lcdesign.design.judging import judge
 from lcdesign.design.mixtures.components import NEEDED, Components, Stock, without_blanks
 from lcdesign.design.mixtures.mixing import Mixture
@@ -17,10 +17,11 @@ from lcdesign.files.records import beside_input
 from lcdesign.files.tables import Reading, Table
 from lcdesign.formulation.blends import parse_blend
 from lcdesign.formulation.totals import fault_in
-from lcdesign.measurements.own import read_measured
-from lcdesign.molecules.standard import is_smiles
+from lcdesign.measurements.own import Measured, read_measured
+from lcdesign.molecules.standard import is_smiles, written_as
 from lcdesign.quantities import DELTA_EPS, quantity_of
 from lcdesign.results import Result, verb
+from lcdesign.screening.neighbours import measurements
 from lcdesign.screening.screener import Screener
 
 MAX_COMPONENTS = 100
@@ -82,7 +83,7 @@ def mixture_eutectic(
         results |= {name: values[0] for name, values in judged.columns().items()}
         statements += [judged.about(0), *judged.statements("such mixture")]
     results |= {} if components.is_certain else components.columns()
-    notes = [*reader.notes(), *statements, IDEAL]
+    notes = [*reader.notes(), *stock.notes(), *statements, IDEAL]
     amounts = [name for name in stock.table.columns if re.search(_BY_MOLES, name) or re.search(_BY_MASS, name)]
     if amounts and recipe is None:
         notes.append(f"For the range of the blend in the column {amounts[0]!r}, give that name as `recipe`.")
@@ -100,7 +101,8 @@ def read_components(
         screener.model.require_structures_only()
     targets = list(screener.whole.numbers) if screener else []
     own = [name for name in targets if not quantity_of(name)]
-    stock = Stock.read(data, column, reader, own, most)
+    more = None if sources.measured is None else read_measured(settled(sources.measured, is_smiles), None, reader, own)
+    stock = Stock.read(_by_name(data, more), column, reader, own, most)
     spare = [name for name in stock.table.numeric_columns() if name not in stock.table.roles and not quantity_of(name)]
     wanted = Goal.parse(goal, [*own, *spare])
     for name in set(spare).intersection(wanted.quantities):
@@ -111,13 +113,25 @@ def read_components(
     names = list(dict.fromkeys([*NEEDED, *wanted.quantities, *further, *[DELTA_EPS.name] * is_given]))
     if NEEDED[1] in wanted.quantities:
         raise InputError("a goal for a mixture cannot name the enthalpy")
-    more = None if sources.measured is None else read_measured(settled(sources.measured, is_smiles), None, reader, own)
     components = stock.with_values_from(more).filled(names, screener, bool(wanted.wishes))
     kept = without_blanks(components)[0]
     for wish in wanted.wishes:
+        if wish.name == CHIRAL:
+            raise InputError("any host turns chiral with a dopant; ask for a nematic or smectic")
         if np.isnan(kept.phases[wish.name]).any():
             raise InputError(f"to judge {wish}, each component needs a structure or a whole phase sequence")
     return stock, components, wanted
+
+
+def _by_name(data: Any, more: Measured | None) -> Any:
+    """A list may name the user's compounds, or other measured ones."""
+    if not isinstance(data, list | tuple) or not all(isinstance(item, str) for item in data):
+        return data
+    own, strangers = more.structures_by_name() if more else {}, [item for item in data if not written_as(item)]
+    found = {item: own.get(item.strip().casefold()) or measurements().smiles_of_name(item) for item in strangers}
+    return (
+        pd.DataFrame({"name": data, "smiles": [found.get(one) or one for one in data]}) if any(found.values()) else data
+    )
 
 
 def _stated(recipe: Any, table: Table, components: Components) -> np.ndarray:

@@ -59,7 +59,9 @@ def design_host(
     if not 2 <= k <= MAX_SIZE or not 1 <= top <= MAX_TOP:
         raise InputError(f"`k` must be from 2 to {MAX_SIZE}, and `top` from 1 to {MAX_TOP}")
     reader = Reading(**reading)
-    _, everyone, wanted = read_components(data, goal, Sources(model, also, measured), column, reader, MAX_CANDIDATES)
+    stock, everyone, wanted = read_components(
+        data, goal, Sources(model, also, measured), column, reader, MAX_CANDIDATES
+    )
     components, blank = without_blanks(everyone)
     count = len(components.names)
     if k > count:
@@ -87,7 +89,9 @@ def design_host(
     numbered = [f"Mixture {n}: {line}" if top > 1 else line for n, lines in enumerate(statements, 1) for line in lines]
     subject = ("Host mixture", [mixtures[place] for place in best], [[*lines, *general, IDEAL] for lines in statements])
     table = pd.concat(tables, ignore_index=True)
-    return Result([table], [*reader.notes(), *numbered, *general, IDEAL], "blends.phase_diagram", subject)
+    return Result(
+        [table], [*reader.notes(), *stock.notes(), *numbered, *general, IDEAL], "blends.phase_diagram", subject
+    )
 
 
 def _merit(goal: Goal) -> Callable[[Facts], np.ndarray]:

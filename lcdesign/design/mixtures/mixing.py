@@ -155,9 +155,10 @@ class Mixture:
             ]
         if clearing.value[0] < melting.value[0]:
             lines.append("It clears below its melting point, so any mesophase is monotropic.")
-        if self.stated is None and not self.components.is_certain:
+        highest = self.as_weighed[MELTING.name].columns("t")["t_hi"][0]
+        if self.stated is None and highest > melting.value[0] + 1:
             lines.append(
                 "The recipe is itself a guess: weighed as it stands, its last crystals may melt as high as "
-                f"{self.as_weighed[MELTING.name].columns('t')['t_hi'][0]:.0f} °C. Measure the components to settle it."
+                f"{highest:.0f} °C. Measure the components to settle it."
             )
         return lines + self.components.warnings()
