@@ -78,8 +78,8 @@ def sources(table: pd.DataFrame) -> list[str]:
 
 
 def effects(table: pd.DataFrame) -> pd.DataFrame:
-    wanted = "^(change|delta_(p_|melting|clearing|range).*|p_goal|misses|p_lc|verdict|phases|novelty|in_domain)$"
-    numbers = [name for name in table if f"{name}_lo" in table and name != "melting_c"]
+    wanted = "^(change|delta_(melting|clearing|range).*|p_goal|misses|p_lc|verdict|phases|novelty|reason)$"
+    numbers = [name for name in table if f"{name}_lo" in table]
     ends = table[[name + end for name in numbers for end in ("", "_lo", "_hi")]]
     return table.filter(regex=wanted).join(ends).assign(note=table["smiles"])
 

@@ -78,9 +78,12 @@ def explain(
     whole = screener.one_molecule(molecule)
     with one_thread():
         screened = screener.screen([whole])
-        row = screener.table(screened)
+        row = screener.table(
+            screened._replace(prediction=screener.predict(screened.described).overruled(screened.found))
+        )
         if not whole.rings or row[list(screener.whole.numbers)].isna().any(axis=None):
-            raise InputError(f"{whole.smiles[:200]} is nothing like a mesogen, so it has no parts to explain")
+            why = row["reason"][0] or "it has no ring"
+            raise InputError(f"{whole.smiles[:200]} has no prediction to explain: {why}")
         table, targets = _contributions(whole, screener)
     neighbours, reason = screener.neighbours(screened.described, NEIGHBOURS)[0], row["reason"][0]
     notes = [f"This molecule is outside the domain, so doubt the parts too: {reason}."] if reason else []
@@ -107,19 +110,18 @@ def parts_of(molecule: Molecule) -> list[Part]:
 
 
 def _parts(molecule: Molecule, anatomy: Anatomy) -> Iterator[Part]:
-    sterols = build_of(molecule, anatomy).sterols
+    build = build_of(molecule, anatomy)
+    sterols, is_disc = build.sterols, build.family == "disc"
     for place, unit in enumerate(anatomy.axis + [unit for unit in anatomy.units if unit not in anatomy.axis]):
         where, ring = f"ring {place + 1}", ring_name(molecule, unit)
         ends = [end for end in anatomy.ends if end.first >= 0 and end.root in unit.atoms]
         for one in [*ends, *anatomy.laterals(unit)]:
             if place in sterols and one.root != sterols[place][3]:
                 continue
-            if one in ends:
-                kind = "chain" if one.group.methylenes and one.group.length >= CHAIN_ATOMS else "terminal group"
-                at = f"end {anatomy.ends.index(one) + 1}"
-            else:
-                kind, at = "lateral group", f"{where}, {position(unit, one.root)}"
-            yield Part(kind, f"{group_name(one.group)} at {at}", editing.group_site(molecule, one), HYDROGEN)
+            is_chain, is_end = one.group.methylenes and one.group.length >= CHAIN_ATOMS, one in ends and not is_disc
+            kind = "chain" if is_chain and (is_end or is_disc) else "terminal group" if is_end else "lateral group"
+            at = f"end {anatomy.ends.index(one) + 1}" if is_end else f"{where}, {position(unit, one.root)}"
+            yield Part(kind, f"{group_name(molecule, one)} at {at}", editing.group_site(molecule, one), HYDROGEN)
         if len(unit.rings) == 1 and len(unit.atoms) == 6 and ring != "benzene":
             site, bonds = editing.bare_ring_site(molecule, unit)
             atoms = ["c" + "1" * (step in (0, 5)) + "(*)" * count for step, count in enumerate(bonds)]

@@ -15,6 +15,12 @@ def run(
 ) -> None:
     """What each part of a molecule adds to its clearing point, melting point and chance of a mesophase."""
     result = lcdesign.explain.result(molecule, **knowing, **reading)
+    if to.kind == "table":
+        from lcdesign.cli.terminal import print_table
+
+        row = result.subject[0].screened.assign(neighbours="")
+        row.insert(0, "canonical_smiles", result.subject[0].smiles)
+        print_table([views.molecules(row)], gap=True)
     to.show(result, lambda table: views.parts(table, result.subject[0].targets))
     if to.kind == "table":
         say(*(f"Nearest measured: {neighbour}" for neighbour in result.subject[0].neighbours))

@@ -18,6 +18,7 @@ from lcdesign.screening.explanation import Explanation
 
 _RAISES, _LOWERS = np.array([0.93, 0.52, 0.22]), np.array([0.30, 0.62, 0.88])
 _WIDTH, _NEIGHBOUR = 900, (380, 130)
+_MOST_SCALE = 24  # pixels for each unit of RDKit's layout
 _PALEST = 0.12
 
 
@@ -27,10 +28,13 @@ def write(frames: Iterable[pd.DataFrame], path: Path, explanation: Explanation) 
     targets = sorted(explanation.targets, key=lambda name: order.index(name) if name in order else len(order))
     places = mol.GetConformer().GetPositions()[:, :2]
     width, height = np.ptp(places, axis=0) + 3
-    size = (_WIDTH, int(np.clip(_WIDTH * height / width, 170, 520 if height > width / 2 else 210)))
+    size = (_WIDTH, int(np.clip(height * min(_WIDTH / width, _MOST_SCALE), 170, 700)))
     marks = {name: _marks(table, name) for name in targets}
     if kind != "html":
-        legends = {name: f"{_in_ascii(name)}: {table[name].sum():.3g} (orange raises, blue lowers)" for name in targets}
+        legends = {
+            name: f"{_in_ascii(name)}: {table[name].iloc[0]:.3g} + the parts = {table[name].sum():.3g}"
+            for name in targets
+        }
         panels = [one._replace(legend=legends[name]) for name, one in marks.items()]
         with replacing(path) as draft:
             draft.write_bytes(drawing(mol, (2 * size[0], int(2.3 * size[1])), kind, panels))
@@ -41,7 +45,8 @@ def write(frames: Iterable[pd.DataFrame], path: Path, explanation: Explanation) 
     write_template(
         "explanation.html",
         path,
-        title=f"Why: {values['measured_name'] or explanation.smiles[:80]}",
+        title="What each part adds",
+        smiles=explanation.smiles,
         values=values,
         notes=explanation.notes,
         panels=[

@@ -94,7 +94,7 @@ class _Page:
 
 def cell(name: str, values: Values) -> Cell:
     value, lines = values[name], []
-    if values.get(f"{name}_lo") is not None:
+    if values.get(f"{name}_lo") != values.get(f"{name}_hi"):
         lines.append(f"{plain(values[f'{name}_lo'])} to {plain(values[f'{name}_hi'])}")
     if change := values.get(f"delta_{name}"):
         lines.append(f"change {change:+g}")

@@ -101,7 +101,8 @@ def _structure(axes: Any, report: Series) -> None:
     colours = {atom: MARK if name == "n" else SECOND_MARK for name, atoms in built[1] for atom in atoms}
     notes = [(atoms, f"{name} = {member[name]}") for name, atoms in built[1]]
     axes.imshow(imread(io.BytesIO(drawing(laid_out(built[0]), (1900, 280), "png", [Marks(colours, notes)]))))
-    axes.set_title("The varied atoms are marked", fontsize=9, color=look.GREY)
+    key = "; on the maps, dots are measured" + ", and numbers are to be made" * ("pick" in report.table)
+    axes.set_title("The varied atoms are marked" + key * ("m" in lengths), fontsize=9, color=look.GREY)
     axes.set_axis_off()
 
 
@@ -231,6 +232,8 @@ def _heat_map(axes: Any, table: pd.DataFrame, name: str) -> None:
     measured = f"measured_{name.removeprefix('p_')}"
     if measured in table:
         axes.plot(*table.loc[table[measured].notna(), ["n", "m"]].to_numpy().T, "o", ms=4, color="white", mec=look.INK)
+    for row in table.dropna(subset="pick").itertuples() if "pick" in table else ():
+        axes.text(row.n, row.m, row.pick, ha="center", va="center", fontsize=8, bbox={"fc": "white", "pad": 1, "lw": 0})
     axes.set(xlabel="n", ylabel="m")
     axes.set_title(heading(name), fontsize=9)
     for axis in (axes.xaxis, axes.yaxis):

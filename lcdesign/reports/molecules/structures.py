@@ -72,7 +72,7 @@ def drawing(mol: Chem.Mol, size: tuple[int, int], kind: str = "svg", panels: Seq
     )
     options = canvas.drawOptions()
     options.bondLineWidth = max(size[0] // 600, 1)
-    options.fixedBondLength = size[1] / 6
+    options.fixedBondLength = min(size[1] / 6, size[0] / 16)
     options.padding, options.legendFontSize = 0.02, size[1] // 11
     options.legendFraction = 0.13
     options.clearBackground = kind != "svg"
@@ -108,7 +108,8 @@ def _annotated(mol: Chem.Mol, marks: Marks) -> Chem.Mol:
         spot = spots[np.argmax(np.round(room * (not rings) - 0.1 * np.abs(spots - middle), 6))]
         label = Chem.Atom(0)
         label.SetProp("atomLabel", text)
-        noted.GetConformer().SetAtomPosition(noted.AddAtom(label), (spot.real, spot.imag, 0))
+        start = spot.real - 0.08 * step * (len(text) - 1)  # RDKit centres the first letter
+        noted.GetConformer().SetAtomPosition(noted.AddAtom(label), (start, spot.imag, 0))
         taken = np.r_[taken, spot + step * np.array([-0.5, 0, 0.5])]
     noted.UpdatePropertyCache(strict=False)
     return noted
