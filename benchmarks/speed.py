@@ -407,8 +407,8 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         seconds(partial(lcdesign.color, sheet), 9),
         seconds(partial(pd.read_csv, sheet), 9),
     )
-    library = build_library(None, ["rod", "bent-core"], [2, 3], False)
-    members = [s for s, _ in library.members(sorted(RNG.choice(library.size, 100_000, replace=False).tolist()))]
+    library = build_library()
+    members = [s for s, *_ in library.members(sorted(RNG.choice(library.size, 100_000, replace=False).tolist()))]
     yield (
         "design library of 100,000; screen on as many of its molecules",
         "≤ 1.3",
