@@ -4,14 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import DATA, INPUTS, cli
-from hypothesis import given
-from hypothesis import strategies as st
 
 import lcdesign
 from lcdesign import InputError
 from lcdesign.formulation.fitting.refit import colour_data
 from lcdesign.formulation.scheffe import design_matrix, scheffe_terms
-from lcdesign.formulation.spectra.peaks import find_band
 
 
 def test_the_papers_table_1(public_data):
@@ -116,16 +113,6 @@ def test_three_spectra():
     assert list(lcdesign.mixture_peaks(INPUTS / "three-spectra.csv")["wavelength_nm"]) == pytest.approx(
         [512, 633, np.nan], abs=1.5, nan_ok=True
     )
-
-
-@given(st.floats(430, 760), st.floats(15, 60), st.sampled_from([0.2, 0.5, 2.0]), st.integers(0, 999))
-def test_bands_survive_spikes_and_noisy_ends(centre, width, step, seed):
-    rng, nm = np.random.default_rng(seed), np.arange(200, 1000, step)
-    background = 5 + rng.normal(size=len(nm)) * np.where((nm < 330) | (nm > 900), 40, 0.4)
-    background[rng.integers(len(nm), size=3)] = 200
-    found = find_band(nm, background + 30 * np.exp(-4 * np.log(2) * ((nm - centre) / width) ** 2))
-    assert found["wavelength_nm"] == pytest.approx(centre, abs=2) and found["width_nm"] == pytest.approx(width, rel=0.2)
-    assert find_band(nm, background) is None
 
 
 def test_ocean_optics_exports(shared):

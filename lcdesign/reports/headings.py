@@ -9,6 +9,8 @@ _WORDS = {
     "p_lc": "Chance of a mesophase", "p_goal": "Chance of the goal", "p_monotropic": "Chance of monotropy",
     "in_domain": "In the domain", "delta_eps": "Δε", "range_c": "Mesophase range, °C", "mol_percent": "mol%",
     "wt_percent": "wt%", "grams": "Grams", "smiles": "SMILES", "canonical_smiles": "Standard SMILES",
+    "wavelength_nm": "Centre, nm", "width_nm": "Width, nm", "short_edge_nm": "Short edge, nm", "dn_over_n": "Δn/n",
+    "long_edge_nm": "Long edge, nm", "second_band_nm": "Second band, nm",
     "replaced_by": "Set against", "novelty": "Known or new", "measured_lc": "Measured to be a mesogen",
     **{f"p_{kind}": f"Chance of {one.words}" for kind, one in KINDS.items()},
     **{name: f"{one.label}, {one.unit}" for name, one in OF_COMPOUNDS.items() if one.unit},
@@ -16,7 +18,7 @@ _WORDS = {
         name: name.replace("_", " ").capitalize()
         for name in (
             "verdict", "phases", "family", "shape", "similarity", "caveats", "reason", "part", "kind", "name", "source",
-            "misses", "pick", "change", "made_from", "note", "mixture",
+            "misses", "pick", "change", "made_from", "note", "mixture", "file", "sample", "height", "mode", "status",
         )
     },
 }  # fmt: skip

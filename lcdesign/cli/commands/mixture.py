@@ -137,16 +137,19 @@ def peaks(
     blends: Annotated[Path | None, typer.Option(help="A table of each sample's composition, to join on.")] = None,
     low_nm: Annotated[float, typer.Option(help="Ignore shorter wavelengths.")] = 0.0,
     high_nm: Annotated[float, typer.Option(help="Ignore longer wavelengths.")] = float("inf"),
+    mode: Annotated[
+        str | None, typer.Option(help="reflection, transmission or absorbance; by default from the header and curve.")
+    ] = None,
     strict: options.Strict = False,
     *,
     reading: options.Reading,
-    to: options.ToTable,
+    to: options.ToPicture,
 ) -> None:
-    """Peak position and width from reflectance spectra.
+    """Each spectrum's band: its centre, edges, height and Δn/n, in reflection, transmission or absorbance.
 
     With --components, each sample's blend is read from its name, such as 20-25-55.txt.
     """
-    names, within = components, {"low_nm": low_nm, "high_nm": high_nm}
+    names, within = components, {"low_nm": low_nm, "high_nm": high_nm, "mode": mode}
     to.show(lcdesign.mixture_peaks.result(spectra, components=names, blends=blends, **within, strict=strict, **reading))
 
 

@@ -22,6 +22,7 @@ from lcdesign.quantities import LIKE_KELVIN, Quantity, split_header
 from lcdesign.units import Unit, find_unit
 
 SAMPLE_ROWS = 200
+_PLAIN_LINES = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:\n-?[0-9]++(?:\.[0-9]++)?+)*+")  # the usual case, at one look
 _NOTHING = Amount(math.nan)
 
 
@@ -162,8 +163,13 @@ class Table(Heading):
 
     def numeric_columns(self) -> list[str]:
         """Columns where most filled cells are numbers, so that one typo is reported and not ignored."""
-        samples = {column: self.filled(column) for column in self.columns}
-        return [column for column, cells in samples.items() if 2 * sum(map(is_amount, cells)) > len(cells)]
+        return [column for column in self.columns if self._is_numeric(column)]
+
+    def _is_numeric(self, column: str) -> bool:
+        if _PLAIN_LINES.fullmatch("\n".join(self.cells[column][:SAMPLE_ROWS])):
+            return True
+        cells = self.filled(column)
+        return 2 * sum(map(is_amount, cells)) > len(cells)
 
     def where(self, keep: Sequence[bool]) -> Self:
         cells = {column: list(compress(own, keep)) for column, own in self.cells.items()}

@@ -12,6 +12,7 @@ from lcdesign.errors import InputError
 from lcdesign.files.numbers import to_number
 from lcdesign.files.tables import MissingColumn, Reading, Table
 from lcdesign.files.text import suffix
+from lcdesign.formulation.spectra.bands import ABSORBANCE, REFLECTION, TRANSMISSION
 from lcdesign.quantities import WAVELENGTH, name_key, split_header
 from lcdesign.units import find_unit
 
@@ -20,7 +21,13 @@ _DARK = r"dark\d*(spectrum|counts)?|background|bkg?|baseline0t?"
 _REFERENCE = r"(white)?ref(erence)?\d*(spectrum|counts)?|white|lamp|baseline(100t?)?"
 _RAW = r"(sample|scope|raw)(counts)?"
 _PROCESSED = r"%|processed|reflect|transm|absorb"
+_MODES = {
+    TRANSMISSION: r"transm|% ?t\b|^t ?[(/\[]? ?%",
+    ABSORBANCE: r"absor|extinct|optical dens|(?<![a-z])(abs|od)(?![a-z])",
+    REFLECTION: r"refl|% ?r\b|^r ?[(/\[]? ?%",
+}
 _MOST_PERCENT = 150  # what lies above this is counts
+_NOT_FINITE = r"[iI][nN][fFdD]|∞|#"  # inf, and 1.#INF, -1.#IND or #DIV/0! from Windows
 _NO_SPECTRUM = "pixel|index"
 
 
@@ -28,6 +35,7 @@ class Spectrum(NamedTuple):
     sample: str
     nm: np.ndarray
     values: np.ndarray
+    mode: str  # as the file states it, or nothing
 
 
 def read_spectra(source: Any, reading: Reading) -> list[Spectrum]:
@@ -52,7 +60,8 @@ def _from_table(table: Table) -> list[Spectrum]:
     rows = np.flatnonzero(np.any([~np.isnan(table.numbers(axis)) for axis in axes], axis=0))
     if not len(rows):
         raise MissingColumn(f"{axes[0]!r} holds no wavelengths")
-    table = table.where([rows[0] <= row <= rows[-1] for row in range(len(table))])
+    if rows[-1] - rows[0] + 1 < len(table):
+        table = table.where([rows[0] <= row <= rows[-1] for row in range(len(table))])
     spectra = []
     for axis, following in zip(axes, [*axes[1:], None]):
         own = numeric[numeric.index(axis) : numeric.index(following) if following else None] if axes[1:] else numeric
@@ -62,18 +71,14 @@ def _from_table(table: Table) -> list[Spectrum]:
             for column, values in _samples(table, {column: keys[column] for column in columns}).items():
                 kept = np.isfinite(nm + values)
                 spectra.append(
-                    Spectrum(group if group and len(columns) == 1 else column, nm[kept], _as_band(column, values[kept]))
+                    Spectrum(group if group and len(columns) == 1 else column, nm[kept], values[kept], _mode(column))
                 )
     table.refuse_problems()
     return spectra
 
 
-def _as_band(label: str, values: np.ndarray) -> np.ndarray:
-    """What is reflected is missing in transmission. Some programs call any ratio so, and the curve must agree."""
-    if not len(values) or not re.search(r"(?i)transm|% ?t\b|^t ?[(/\[]? ?%", label):
-        return values
-    low, middle, high = np.quantile(values, [0.02, 0.5, 0.98])
-    return (100 if high > 1.5 else 1) - values if middle - low > 2 * (high - middle) else values
+def _mode(label: str) -> str:
+    return next((mode for mode, pattern in _MODES.items() if re.search(pattern, label, re.IGNORECASE)), "")
 
 
 def _without_unit(name: str) -> str:
@@ -108,8 +113,14 @@ def _samples(table: Table, keys: dict[str, str]) -> dict[str, np.ndarray]:
         return [column for column, key in keys.items() if re.fullmatch(f"(i|intensity|counts)?(?:{pattern})", key)]
 
     def values(column: str, role: str) -> np.ndarray:
-        cells = ["" if "inf" in cell.lower() else cell for cell in table.cells[column]]
-        return table.with_column(table.take(column, role), cells).amounts(column).points
+        cells = table.cells[table.take(column, role)]
+        if not any(map("".join(cells).__contains__, "iI∞#")):
+            return table.amounts(column).points
+        return (
+            table.with_column(column, ["" if re.search(_NOT_FINITE, one) else one for one in cells])
+            .amounts(column)
+            .points
+        )
 
     darks, references = called(_DARK), called(_REFERENCE)
     others = [c for c in keys if c not in (*darks, *references) and WAVELENGTH.rank(c) not in (0, 1, 2)]
@@ -154,4 +165,4 @@ def _jcamp(path: Path, reading: Reading) -> Iterator[Spectrum]:
         unit = find_unit(labels.get("xunits", "nm"))
         if not unit or unit.base != WAVELENGTH.unit:
             raise InputError(f"its x axis is in {labels['xunits']}, which is no wavelength")
-        yield Spectrum(labels.get("title", ""), unit.to_base(x), _as_band(labels.get("yunits", ""), y_factor * y))
+        yield Spectrum(labels.get("title", ""), unit.to_base(x), y_factor * y, _mode(labels.get("yunits", "")))

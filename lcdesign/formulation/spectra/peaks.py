@@ -8,23 +8,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage, signal
 
-from lcdesign.errors import InputError, refuse_rows
+from lcdesign.errors import InputError, choose, refuse_rows
 from lcdesign.files.folders import files_in
 from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import to_number
 from lcdesign.files.records import beside_input
 from lcdesign.files.tables import Reading, Table
+from lcdesign.formulation.spectra import bands
 from lcdesign.formulation.spectra.exports import read_spectra
 from lcdesign.quantities import SAMPLE, WAVELENGTH
 from lcdesign.results import Result, verb
 
-_STEP_NM = 0.5
-_NARROWEST_NM = 5.0  # a cholesteric band is 15 nm wide or more; anything this narrow is a spike or a lamp line
 _NOT_SPECTRA = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".svg", ".html", ".lcd", ".docx", ".zip"}
 _DATE = re.compile(r"(?<!\d)(?:20\d\d([-_])\d\d\1\d\d|\d\d([-_])\d\d\2(?:20\d\d))(?!\d)")
-_NO_PEAK = {"wavelength_nm": np.nan, "width_nm": np.nan, "height": np.nan}
+_NO_BAND = bands.Band(*[np.nan] * 5)
+_ORDER = ("wavelength_nm", "width_nm", "height", "short_edge_nm", "long_edge_nm", "dn_over_n", "second_band_nm")
 
 
 @verb
@@ -35,10 +34,11 @@ def mixture_peaks(
     blends: Any = None,
     low_nm: float = 0.0,
     high_nm: float = np.inf,
+    mode: str | None = None,
     strict: bool = False,
     **reading: Any,
 ) -> Result:
-    """A row for each spectrum, with its peak and full width at half height.
+    """A row for each spectrum, with its band's centre, edges, height and Δn/n; or the `reason` that it has none.
 
     Args:
         spectra: Files, folders of them, or a DataFrame.
@@ -46,6 +46,7 @@ def mixture_peaks(
         blends: Or join this table, whose `sample` column holds the names.
         low_nm: Ignore shorter wavelengths.
         high_nm: Ignore longer wavelengths.
+        mode: reflection, transmission or absorbance, if the headers and the curves mislead.
         strict: Fail at the first bad spectrum.
         **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
@@ -64,20 +65,28 @@ def mixture_peaks(
     ):
         spectra = spectra.rename_axis(spectra.index.name or WAVELENGTH.name)
     sources = [spectra] if is_frame else spectrum_files(spectra)
-    rows = []
+    rows, readings = [], []
+    forced = choose(mode, bands.MODES, "mode") if mode else ""
     for source in sources:
         name = "" if is_frame else source.name
         if not is_frame and isinstance(blends, str | Path) and Path(blends).resolve() == source.resolve():
             continue
         try:
-            for sample, nm, values in read_spectra(source, reader):
-                within = (nm >= low_nm) & (nm <= high_nm)
-                peak = find_band(nm[within], values[within])
-                verdict = {"status": "ok", "reason": "" if peak else "no peak"}
-                rows.append({"file": name, "sample": sample, **(peak or _NO_PEAK), **verdict})
+            spectra_read = read_spectra(source, reader)
         except InputError as error:
-            reason = " ".join(line.strip() for line in str(error).splitlines()[:3])
-            rows.append({"file": name, "sample": Path(name).stem, **_NO_PEAK, "status": "error", "reason": reason})
+            rows.append(_failure(name, Path(name).stem, error))
+            continue
+        for sample, nm, values, stated in spectra_read:
+            within = (nm >= low_nm) & (nm <= high_nm)
+            try:
+                found = bands.find_bands(nm[within], values[within], forced or stated, bool(forced))
+            except InputError as error:
+                rows.append(_failure(name, sample, error))
+            else:
+                rows.append(
+                    {"file": name, "sample": sample, **_columns(found), "status": "ok", "reason": found.verdict}
+                )
+                readings.append((sample, found))
     table = pd.DataFrame(rows)
     if blends is not None or components:
         parts = (
@@ -86,46 +95,32 @@ def mixture_peaks(
             else reader.table(blends, partial(_listed_blends, table))
         )
         table = beside_input(parts, table)
-    return Result([table], reader.notes() if (table["status"] == "ok").any() else [], rows="spectra", strict=strict)
+    notes = reader.notes() if readings else []
+    return Result([table], notes, "blends.spectra", (readings,), rows="spectra", strict=strict)
+
+
+def _failure(file: str, sample: str, error: InputError) -> dict[str, Any]:
+    reason = " ".join(line.strip() for line in str(error).splitlines()[:3])
+    return {"file": file, "sample": sample, **_columns(None), "status": "error", "reason": reason}
 
 
 def spectrum_files(sources: Any) -> list[Path]:
     return files_in(sources, lambda path: path.suffix.lower() not in _NOT_SPECTRA, "spectra")
 
 
-def find_band(nm: np.ndarray, values: np.ndarray) -> dict[str, float] | None:
-    """The most prominent band that stands clear of the noise around it."""
-    if len(set(nm)) < 12:
-        raise InputError("a spectrum needs at least 12 wavelengths")
-    order = np.argsort(nm, kind="stable")
-    nm, values = nm[order], values[order]
-    pixel = np.ptp(nm) / (len(nm) - 1)
-
-    def pixels(width_nm: float, least: int) -> int:
-        return max(least, int(width_nm / pixel) | 1)
-
-    despiked = ndimage.median_filter(values, pixels(_NARROWEST_NM, 3 if pixel > 3 else 5), mode="mirror")
-    # Instruments smooth over neighbouring pixels, so noise is measured against a curve some nm wide.
-    trend = signal.savgol_filter(despiked, min(pixels(15, 7), (len(nm) - 1) | 1), 2)
-    noise = 1.5 * ndimage.median_filter(np.abs(values - trend), pixels(40, 15), mode="mirror")
-    grid = np.arange(nm[0], nm[-1], _STEP_NM)
-    curve = ndimage.gaussian_filter1d(np.interp(grid, nm, despiked), 2 / _STEP_NM, mode="nearest")
-    noise = np.interp(grid, nm, noise)
-    # The detector's blind ends are far noisier than its middle.
-    quiet = np.flatnonzero(noise <= 4 * np.median(noise) + 0.002 * np.ptp(np.quantile(curve, [0.1, 0.9])))
-    grid, curve, noise = (array[quiet[0] : quiet[-1] + 1] for array in (grid, curve, noise))
-    peaks, found = signal.find_peaks(curve, prominence=0.05 * abs(np.median(curve)), width=_NARROWEST_NM / _STEP_NM)
-    clear = found["prominences"] > 6 * np.maximum(noise[peaks], np.median(noise))
-    if not clear.any():
-        return None
-    best = np.argmax(found["prominences"] * clear)
-    # The middle of the band's top is steadier than its highest point, above all where the top is flat.
-    _, _, left, right = signal.peak_widths(curve, peaks[best : best + 1], rel_height=0.25)
-    return {
-        "wavelength_nm": round(grid[0] + _STEP_NM * (left[0] + right[0]) / 2, 1),
-        "width_nm": round(_STEP_NM * found["widths"][best], 1),
-        "height": float(f"{found['prominences'][best]:.4g}"),
+def _columns(reading: bands.Reading | None) -> dict[str, Any]:
+    main, second = (*(reading.bands if reading else ()), _NO_BAND, _NO_BAND)[:2]
+    width = main.long_edge - main.short_edge
+    lengths = {
+        "wavelength_nm": main.centre,
+        "width_nm": main.width,
+        "short_edge_nm": main.short_edge,
+        "long_edge_nm": main.long_edge,
+        "second_band_nm": second.centre,
     }
+    columns = {name: round(value, 1) for name, value in lengths.items()}
+    columns |= {"height": float(f"{main.height:.4g}"), "dn_over_n": round(width / main.centre, 3)}
+    return {name: columns[name] for name in _ORDER} | {"mode": reading.mode if reading else ""}
 
 
 def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFrame:
