@@ -14,7 +14,8 @@ from benchmarks import markdown
 from benchmarks.database import database_table, training_rows
 from benchmarks.held_out import PAPERS, SEEDS, Fold
 from lcdesign.design.goals import Goal
-from lcdesign.design.judging import RANKING, Facts, judge, narrow_widths
+from lcdesign.design.judging import RANKING, Facts, judge
+from lcdesign.design.molecule_facts import narrow_widths
 from lcdesign.learn.validation import grouped_splits
 from lcdesign.molecules.standard import require_molecule
 from lcdesign.parallel import Workers, map_chunks, one_thread

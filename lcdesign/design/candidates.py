@@ -7,6 +7,7 @@ import pandas as pd
 
 from lcdesign.design.goals import Goal
 from lcdesign.design.judging import Facts, Judgement, judge
+from lcdesign.design.molecule_facts import facts_of
 from lcdesign.molecules.standard import Molecule, require_molecule
 from lcdesign.parallel import Workers, batched, map_chunks
 from lcdesign.screening.screener import Screener
@@ -32,7 +33,7 @@ def _chunk(screener: Screener, goal: Goal, smiles: list[str]) -> tuple[pd.DataFr
     table.insert(0, "canonical_smiles", [molecule.smiles for molecule in molecules])
     is_known = screened.found.values.notna().any(axis=1) | _is_on_record(screener, molecules)
     table.insert(1, "novelty", np.where(is_known, "known", "new"))
-    return table.assign(status="ok", reason=table.pop("reason")), Facts.of(screener, screened, goal)
+    return table.assign(status="ok", reason=table.pop("reason")), facts_of(screener, screened, goal)
 
 
 def _is_on_record(screener: Screener, molecules: list[Molecule]) -> np.ndarray:

@@ -11,6 +11,7 @@ import pandas as pd
 from lcdesign.errors import InputError
 from lcdesign.files.amounts import typed_value, value_like
 from lcdesign.files.numbers import is_number, plain, to_number
+from lcdesign.files.tables import without_unit
 from lcdesign.phases import KINDS
 from lcdesign.quantities import (
     CLEARING,
@@ -94,6 +95,7 @@ class Goal:
     wishes: tuple[Wish, ...] = ()
     objective: Objective | None = None
     is_span: bool = field(default=False, compare=False)  # as in "nematic 60-100": that phase, all the way
+    aims: Mapping[str, float] = field(default_factory=dict, compare=False)  # what "=" asked for, without a ±
 
     @classmethod
     def over_range(cls, low: float | None = None, high: float | None = None) -> "Goal":
@@ -103,9 +105,18 @@ class Goal:
         return cls(tuple(Condition(name, side, limit) for name, side, limit in ends if limit is not None))
 
     @classmethod
-    def parse(cls, goal: Any, numbers: Sequence[str] = (), classes: Sequence[str] = ()) -> "Goal":
-        """From text, a pair of temperatures, or a mapping. `numbers` and `classes` are a model's own targets."""
-        reader = _Reader(str(goal), numbers, classes)
+    def parse(
+        cls,
+        goal: Any,
+        numbers: Sequence[str] = (),
+        classes: Sequence[str] = (),
+        near: Mapping[str, float] | None = None,
+    ) -> "Goal":
+        """From text, a pair of temperatures, or a mapping.
+
+        `numbers` and `classes` are a model's own targets, and `near` says for some how near "=" must come.
+        """
+        reader = _Reader(str(goal), numbers, classes, near or {})
         if isinstance(goal, str):
             return reader.read()
         return reader.with_span(_of_names(dict(goal)) if isinstance(goal, Mapping | pd.Series) else _of_pair(goal))
@@ -124,7 +135,9 @@ class Goal:
         return list(dict.fromkeys(name for names in spelt_out for name in names))
 
     def __str__(self) -> str:
-        return ", ".join(map(str, (*self.wishes, *self.conditions, *filter(None, [self.objective])))) or "any mesophase"
+        names = [one.quantity for one in self.conditions]
+        limits = sorted(self.conditions, key=lambda one: names.index(one.quantity))
+        return ", ".join(map(str, (*self.wishes, *limits, *filter(None, [self.objective])))) or "any mesophase"
 
 
 def _of_pair(goal: Any) -> Goal:
@@ -151,13 +164,16 @@ def _as_pattern(name: str) -> str:
 class _Reader:
     """Takes what it knows out of the text, piece by piece. What is left must be a range, and fillers."""
 
-    def __init__(self, goal: str, numbers: Sequence[str], classes: Sequence[str]) -> None:
-        self.goal, self.numbers, self.classes = goal, numbers, classes
+    def __init__(self, goal: str, numbers: Sequence[str], classes: Sequence[str], near: Mapping[str, float]) -> None:
+        self.goal, self.numbers, self.classes, self.near = goal, numbers, classes, near
+        self.aims: dict[str, float] = {}
         self.conditions: list[Condition] = []
         self.wishes: list[Wish] = []
         self.objectives: list[Objective] = []
         own = {_as_pattern(name): name for name in sorted(numbers, key=len, reverse=True)}
         own |= {_as_pattern(stem): name for name in numbers if (stem := split_header(name)[0].strip())}
+        stems = [without_unit(name) for name in numbers]
+        own |= {_as_pattern(stem): name for stem, name in zip(stems, numbers) if stems.count(stem) == 1}
         self.names: dict[str, str | Quantity] = {**own, **{pattern: one for one, pattern in _NAMES.items()}}
 
     def read(self) -> Goal:
@@ -184,7 +200,7 @@ class _Reader:
         wishes = tuple(dict.fromkeys(self.wishes))
         if both := {one.name for one in wishes if one.is_wanted} & {one.name for one in wishes if not one.is_wanted}:
             raise InputError(f"the goal asks for and against {both.pop()}, whose phases are not told apart")
-        return Goal(conditions, wishes, next(iter(self.objectives), None), len(ends) == 2)
+        return Goal(conditions, wishes, next(iter(self.objectives), None), len(ends) == 2, self.aims)
 
     def _target(self, name: str | Quantity) -> str:
         if isinstance(name, str):
@@ -232,6 +248,7 @@ class _Reader:
         def about(found: re.Match) -> str:
             quantity = name if isinstance(name, Quantity) else quantity_of(name)
             usual = _ABOUT[quantity] if quantity in _ABOUT else 0.05 * abs(value_like(found[1], ""))
+            usual = self.near.get(self._target(name), usual)
             # In "350 ± 5 K" the unit is the value's too, and in "80 ± 5 K" only the tolerance's.
             is_shared = found[3] and is_number(found[1]) and (found[3] != "k" or to_number(found[1]) >= LIKE_KELVIN)
             for side in (1, -1):
@@ -241,6 +258,8 @@ class _Reader:
                     f"{found[1]} {found[3]}" if is_shared else found[1],
                     -side * (to_number(found[2]) if found[2] else usual),
                 )
+            if not found[2]:
+                self.aims[self.conditions[-1].quantity] = (self.conditions[-1].limit + self.conditions[-2].limit) / 2
             return f" {_TAKEN} "
 
         def objective(found: re.Match) -> str:

@@ -7,25 +7,19 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lcdesign.design.goals import CHIRAL, RANGE, Condition, Goal
-from lcdesign.errors import InputError
+from lcdesign.design.goals import RANGE, Condition, Goal
 from lcdesign.files.numbers import plain
-from lcdesign.files.tables import Reading
 from lcdesign.learn.intervals import LEVEL
 from lcdesign.learn.predictors import sigmoid
-from lcdesign.molecules.stereo import is_chiral
 from lcdesign.phases import KINDS
 from lcdesign.quantities import CLEARING, LC, MELTING, quantity_of
 from lcdesign.results import Estimate
-from lcdesign.screening.model import FURTHER, MoleculeModel
-from lcdesign.screening.screener import Screened, Screener
 
 LIKELY_FROM = 0.5
 MERITS = ["merit", "tie_break"]  # columns to sort by, highest first
 RANKING = ["has_hope", "in_domain", *MERITS]
 _SOME_HOPE, _NEGLIGIBLE = 0.1, 0.005
 _ODDS_AT_THE_END = np.log((1 + LEVEL) / (1 - LEVEL))  # of an interval
-_NARROW_SHARE = 0.15  # of the interval of guessing: about the narrowest that a new molecule gets
 _NARROW = 10.0  # where no model says
 _RIVAL = {"nematic": "smectic", "smectic": "nematic"}
 
@@ -38,19 +32,6 @@ class Facts:
     chances: Mapping[str, np.ndarray]  # of a mesophase, of each kind given that, and of other classes
     narrow: Mapping[str, float]  # for each number, the half-width of a good prediction
     spans: Mapping[str, np.ndarray] = field(default_factory=dict)  # where a kind was measured to start and end, or NaN
-
-    @classmethod
-    def of(cls, screener: Screener, screened: Screened, goal: Goal) -> Self:
-        """Measurements come before predictions."""
-        model = screener.whole
-        prediction = screener.settled(screened.prediction, screened.found, screened.described.molecules)
-        classes = {LC.name if n == model.mesogen_target else n: prediction.estimates[n].value for n in model.classes}
-        numbers = {name: prediction.estimates[name] for name in model.numbers}
-        molecules = screened.described.molecules
-        if CHIRAL in (wish.name for wish in goal.wishes):
-            classes[CHIRAL] = np.array([is_chiral(molecule.mol) for molecule in molecules], dtype=float)
-        spans = measured_spans(screener, [molecule.identity for molecule in molecules]) if screener.particulars else {}
-        return cls(numbers, prediction.phases | classes, narrow_widths(model), spans)
 
     @classmethod
     def joined(cls, parts: Sequence["Facts"]) -> Self:
@@ -76,28 +57,6 @@ class Facts:
         return Estimate(value, value - below, value + above)
 
 
-def measured_spans(screener: Screener, identities: Sequence[str]) -> dict[str, np.ndarray]:
-    known = [own.spans if (own := screener.particulars.get(identity)) else {} for identity in identities]
-    return {kind: np.array([own.get(kind, (np.nan, np.nan)) for own in known]) for kind in KINDS}
-
-
-def narrow_widths(model: MoleculeModel) -> dict[str, float]:
-    return {name: _NARROW_SHARE * target.useless_half_width for name, target in model.numbers.items()}
-
-
-def prepared(goal: Any, model: Any, also: Any, measured: Any, reading: Reading) -> tuple[Goal, Screener]:
-    """The goal, and a screener with every target that it names."""
-    screener = Screener.of(model, also)
-    screener.model.require_structures_only()
-    wanted = Goal.parse(goal, list(screener.whole.numbers), list(screener.model.classes))
-    screener = screener.with_further([name for name in wanted.quantities if name in FURTHER])
-    known = {CHIRAL, *screener.whole.numbers, *screener.model.classes, *(KINDS if screener.model.phases else ())}
-    for name in (*wanted.quantities, *(wish.name for wish in wanted.wishes)):
-        if name not in known:
-            raise InputError(f"this goal needs a model that predicts {name}")
-    return wanted, screener.reading(measured, reading)
-
-
 @dataclass(frozen=True)
 class Judgement:
     goal: Goal
@@ -105,13 +64,13 @@ class Judgement:
     chance: np.ndarray
     nearness: np.ndarray  # a log-chance as if every interval were narrow, which still ranks the hopeless
 
-    def merits(self) -> pd.DataFrame:
+    def merits(self, likely: float = LIKELY_FROM) -> pd.DataFrame:
         """By chance; but with a max or min, those that are likely go by the cautious end of that interval."""
         merit, tie_break = self.chance, self.nearness
         if objective := self.goal.objective:
             estimate = self.facts.number(objective.quantity)
             cautious = np.nan_to_num(objective.side * estimate.value - estimate.reach(-objective.side), nan=-np.inf)
-            merit, tie_break = merit.clip(max=LIKELY_FROM), np.where(merit >= LIKELY_FROM, cautious, tie_break)
+            merit, tie_break = merit.clip(max=likely), np.where(merit >= likely, cautious, tie_break)
         return pd.DataFrame(dict(zip(MERITS, (merit, tie_break))))
 
     def ranking(self, in_domain: Sequence[bool] | np.ndarray) -> pd.DataFrame:

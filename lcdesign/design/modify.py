@@ -8,7 +8,8 @@ import pandas as pd
 
 from lcdesign.design.candidates import assessed
 from lcdesign.design.goals import RANGE
-from lcdesign.design.judging import LIKELY_FROM, prepared
+from lcdesign.design.judging import LIKELY_FROM
+from lcdesign.design.molecule_facts import prepared
 from lcdesign.design.variations import Variant, variants
 from lcdesign.errors import InputError, choose
 from lcdesign.files.tables import Reading

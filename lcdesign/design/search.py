@@ -8,7 +8,8 @@ import pandas as pd
 from rdkit import Chem
 
 from lcdesign.design.goals import CHIRAL, Goal
-from lcdesign.design.judging import Facts, all_the_way, judge, measured_spans
+from lcdesign.design.judging import Facts, all_the_way, judge
+from lcdesign.design.molecule_facts import measured_spans
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import listed
 from lcdesign.files.tables import Reading

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.design.goals import Goal
-from lcdesign.design.judging import MERITS, Facts, judge, prepared
+from lcdesign.design.judging import MERITS, judge
+from lcdesign.design.molecule_facts import facts_of, prepared
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
 from lcdesign.quantities import CLEARING, OF_MESOPHASE
@@ -76,7 +77,7 @@ def _advised(report: Series, screener: Screener, goal: Goal | None, count: int |
             table.get("p_lc", 1) * (1 - table.get("p_monotropic", pd.Series(0, table.index)).fillna(1))
         ).to_numpy()
     else:
-        judged = judge(goal, Facts.of(screener, report.screened, goal))
+        judged = judge(goal, facts_of(screener, report.screened, goal))
         for name, values in reversed(judged.columns().items()):
             table.insert(start, name, np.asarray(values)[report.shown])
         statements += judged.statements("member", report.shown)

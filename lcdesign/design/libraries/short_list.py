@@ -11,11 +11,12 @@ import pandas as pd
 
 from lcdesign.design.candidates import assessed
 from lcdesign.design.goals import Goal
-from lcdesign.design.judging import LIKELY_FROM, MERITS, RANKING, Facts, judge, prepared
+from lcdesign.design.judging import LIKELY_FROM, MERITS, RANKING, judge
 from lcdesign.design.libraries import enumeration
 from lcdesign.design.libraries.blocks import read_blocks
 from lcdesign.design.libraries.enumeration import Kit, Library, Member
 from lcdesign.design.libraries.shelf import read_shelf
+from lcdesign.design.molecule_facts import facts_of, prepared
 from lcdesign.errors import InputError, choose
 from lcdesign.files.inputs import listed
 from lcdesign.files.tables import Reading
@@ -173,7 +174,7 @@ class _Search:
             prediction.objections, *(prediction.estimates[name].objections for name in self.goal.quantities)
         )
         table = pd.DataFrame(members, columns=Member._fields)
-        ranking = judge(self.goal, Facts.of(self.screener, screened, self.goal)).ranking(
+        ranking = judge(self.goal, facts_of(self.screener, screened, self.goal)).ranking(
             [not any(own) for own in objections]
         )
         return len(numbers), len(valid), _leaders(table.join(ranking), self.kept)

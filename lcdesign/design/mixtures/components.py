@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lcdesign.design.judging import narrow_widths
+from lcdesign.design.molecule_facts import narrow_widths
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
 from lcdesign.files.tables import Reading, Table
