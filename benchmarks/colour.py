@@ -8,7 +8,7 @@ import pandas as pd
 import lcdesign
 from benchmarks import markdown
 from lcdesign.formulation.fitting.refit import colour_data
-from lcdesign.formulation.model import MixtureModel
+from lcdesign.formulation.models.model import MixtureModel
 from lcdesign.parallel import map_chunks
 
 COMPONENTS = ["COC", "CC", "CP"]

@@ -36,6 +36,23 @@ def wavelength(blends: np.ndarray) -> np.ndarray:
     return 1 / (blends / 100 @ [1 / 420, 1 / 900, 1 / 520])
 
 
+def formulations(rng: np.random.Generator) -> dict[str, pd.DataFrame]:
+    blends = np.array([(a, b, 100 - a - b) for a in range(10, 90, 20) for b in range(10, 100 - a, 20)])
+    clearing = blends @ [0.45, 0.85, 0.6] + rng.normal(0, 0.3, len(blends))
+    doped = np.array([(2, 0), (2.5, 0), (3, 0), (4, 0), (0, 18), (0, 22), (0, 28), (4, 8), (5, 14)])
+    seen = 1.6e5 / np.abs(doped @ [105, -11]) * rng.normal(1, 0.005, len(doped))
+    runs = np.array([(a, 100 - a - c, c, t) for a in (45, 55, 65) for c in (5, 15) for t in range(20, 39, 2)])
+    above = runs[:, 3] - runs[:, :3] @ [0.05, 0.5, 0.35]
+    play = 390 * (1 + (1.5 / above.clip(1e-6)) ** 0.8) + rng.normal(0, 1.5, len(runs))
+    return {
+        "clearing": pd.DataFrame(blends, columns=list("ABC")).assign(clearing_c=clearing.round(1)),
+        "dopants": pd.DataFrame(doped, columns=["D1 (wt%)", "D2 (wt%)"]).assign(wavelength_nm=seen.round(1)),
+        "colour-play": pd.DataFrame(runs, columns=[*"ABC", "temperature"]).assign(
+            wavelength_nm=[f"{nm:.1f}" if nm < 800 else "no peak" for nm in play]
+        ),
+    }
+
+
 def main() -> None:
     rng = np.random.default_rng(0)
     compounds(rng).to_csv(DATA / "simulated-compounds.csv", index=False, lineterminator="\n")
@@ -50,6 +67,8 @@ def main() -> None:
         for blend, peak in zip(blends[:10], wavelength(blends))
     }
     pd.DataFrame({"nm": nm} | spectra).to_csv(DATA / "simulated-spectra.csv", index=False, lineterminator="\n")
+    for name, table in formulations(np.random.default_rng(1)).items():
+        table.to_csv(DATA / f"simulated-{name}.csv", index=False, lineterminator="\n")
     runs = []
     for run, (smectic, clearing) in enumerate([(33.5, 40.5), (34.5, 41.5), (32.5, 39.5)], 1):
         folder = DATA / "simulated-textures" / f"run{run}"

@@ -10,7 +10,7 @@ from lcdesign.errors import InputError, choose
 from lcdesign.files.downloads import Dataset
 from lcdesign.files.modelfile import FITTED
 from lcdesign.formulation.fitting import refit as colour
-from lcdesign.formulation.model import SHIPPED
+from lcdesign.formulation.models.model import SHIPPED
 from lcdesign.measurements.public import all_sources, load_database
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Result, verb

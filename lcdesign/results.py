@@ -65,6 +65,7 @@ class Result:
     subject: tuple[Any, ...] = ()  # what that module needs beside the tables
     attrs: dict[str, Any] = field(default_factory=dict)
     asides: Sequence[pd.DataFrame] = ()  # further tables, for people
+    lead: Sequence[str] = ()  # the answer in words, which comes before the tables; the asides then come last
     rows: str = ""  # what a row is, where each has a `status`
     strict: bool = False
     may_all_fail: bool = False  # where the faults are what was asked for
@@ -77,7 +78,7 @@ class Result:
 
     def table(self) -> pd.DataFrame:
         table = pd.concat(self.stream(needs_a_good_row=False), ignore_index=not self.keeps_index)
-        table.attrs = self.attrs | {"notes": self.notes}
+        table.attrs = self.attrs | {"notes": [*self.lead, *self.notes]}
         return table
 
     def _checked(self, needs_a_good_row: bool) -> Iterator[pd.DataFrame]:

@@ -69,6 +69,7 @@ FITS = {
         f"mixture-{form}": partial(lcdesign.mixture_fit, DATA / "simulated-blends.csv", model=form)
         for form in ("log-quadratic", "tree", "class-tree", "network")
     },
+    "mixture-colour-play": partial(lcdesign.mixture_fit, DATA / "simulated-colour-play.csv"),
     "texture-default": partial(_textures, "default"),
     "texture-knn": lambda: lcdesign.texture_train(
         DATA / "simulated-textures",
@@ -85,7 +86,7 @@ def predictions(name, model):
     if name.startswith("molecule"):
         table = lcdesign.screen(FEW if name.endswith("3d") else VARIED, model)
     elif name.startswith("mixture"):
-        table = lcdesign.color(BLENDS, model)
+        table = lcdesign.color(BLENDS, model, at=30 if name.endswith("play") else None)
     else:
         table = lcdesign.texture_predict(DATA / "simulated-textures" / "run1", model)
     return table.filter(regex="^(?!measured|neighbours|.*smiles|file|blend)")

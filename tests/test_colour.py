@@ -9,7 +9,7 @@ import lcdesign
 from lcdesign import InputError
 from lcdesign.formulation.blends import parse_blend
 from lcdesign.formulation.fitting.refit import colour_data
-from lcdesign.formulation.model import MixtureModel
+from lcdesign.formulation.models.model import MixtureModel
 from lcdesign.formulation.ternary import ternary_map
 from lcdesign.reports import look
 from lcdesign.reports.blends.ternary_map import draw_map, figure_position

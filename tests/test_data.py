@@ -11,7 +11,7 @@ from conftest import CB5, DATA, cli
 import lcdesign
 from lcdesign import InputError
 from lcdesign.files.downloads import Dataset
-from lcdesign.formulation.model import MixtureModel
+from lcdesign.formulation.models.model import MixtureModel
 from lcdesign.measurements import sources
 from lcdesign.measurements.merging import PRESUMED, Measurement, merge
 from lcdesign.measurements.public import five_ring_rows, load_database

@@ -8,7 +8,7 @@ from conftest import DATA, INPUTS, cli
 import lcdesign
 from lcdesign import InputError
 from lcdesign.formulation.fitting.refit import colour_data
-from lcdesign.formulation.scheffe import design_matrix, scheffe_terms
+from lcdesign.formulation.models.scheffe import design_matrix, scheffe_terms
 
 
 def test_the_papers_table_1(public_data):
@@ -83,7 +83,7 @@ def test_the_default_recovers_a_simulated_law_and_blanks_limit_it(tmp_path, open
     assert (
         "if B % ≤" in cli("mixture", "fit", tmp_path / "d.csv", "--model", "tree", "--report", tmp_path / "t.html").out
     )
-    assert open_page(tmp_path / "t.html").locator("img").count() == 2
+    assert open_page(tmp_path / "t.html").locator("img").count() == 3
 
 
 def test_two_components():
@@ -97,7 +97,8 @@ def test_plans():
     assert len(lcdesign.mixture_plan(4, "lattice", degree=3)) == 20 and len(lcdesign.mixture_plan(4, "centroid")) == 15
     # Kiefer: the {3, 2} lattice is D-optimal for the quadratic.
     optimal, grid = (
-        set(map(tuple, lcdesign.mixture_plan(3, **how).iloc[:, 1:].to_numpy())) for how in ({"runs": 6}, {})
+        set(map(tuple, lcdesign.mixture_plan(3, **how).iloc[:, 1:].to_numpy()))
+        for how in ({"runs": 6}, {"design": "lattice"})
     )
     assert optimal == grid
     plan = lcdesign.mixture_plan(["A", "B", "C"], runs=9, bounds="A=10-40,B<=50")

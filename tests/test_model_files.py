@@ -13,7 +13,7 @@ from saved_models import FEW, FITS, FOLDER, VARIED, predictions
 import lcdesign
 from lcdesign import InputError
 from lcdesign.files.modelfile import FORMAT_VERSION
-from lcdesign.formulation.model import MixtureModel
+from lcdesign.formulation.models.model import MixtureModel
 from lcdesign.molecules import anatomy
 from lcdesign.molecules.descriptors import fingerprints, meanings, mesogen, order_rules
 from lcdesign.molecules.descriptors.calculation import compute

@@ -68,7 +68,10 @@ def molecule_source(arguments: list[str] | None, reading: dict[str, Any]) -> Any
 Blends = Annotated[list[str] | None, typer.Argument(help="Blends such as 20:25:55 or CC=25,COC=20,CP=55, or a file.")]
 Bounds = Annotated[list[str] | None, typer.Option(help="Limits in percent: CC=10-30, CC<=30 or CC=20. Repeatable.")]
 Grams = Annotated[float | None, typer.Option(help="Also give the masses to weigh for a batch of this many grams.")]
-At = Annotated[str | None, typer.Option(help="The value of the model's process variable, such as 25 or 298K.")]
+At = Annotated[
+    str | None, typer.Option(help='The model\'s process variables: 25, 298K, "temperature=25, cell=PET", or 20-40.')
+]
+Host = Annotated[str | None, typer.Option(help="A component that makes up the rest.")]
 Angle = Annotated[float, typer.Option(help="Viewing angle in air, in degrees from the normal.")]
 Components = Annotated[str | None, typer.Option(help="The components' names, separated by commas.")]
 # So that a blend with a negative part reaches our own message.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lcdesign.cli.messages import say, styled
+from lcdesign.cli.messages import printable, say, styled, worded
 from lcdesign.errors import InputError, choose
 from lcdesign.files.atomic import writing_to
 from lcdesign.reports import PICTURES, TABLES, save
@@ -47,16 +47,30 @@ class Destination:
         from lcdesign.cli.terminal import print_table
         from lcdesign.files.records import write_stream
 
-        for table in result.asides:  # standard output holds records alone
-            print_table([table.dropna(axis=1, how="all")], to_stderr=self.kind != "table", gap=True)
+        def print_asides() -> None:  # standard output holds records alone
+            for table in result.asides:
+                print_table([table.dropna(axis=1, how="all")], to_stderr=self.kind != "table", gap=True)
+
+        if not result.report and self.kind in PICTURES:
+            raise InputError(f"this result has no picture; end the name of {self.path} in .{', .'.join(TABLES)}")
+        if not result.lead:
+            print_asides()
+        elif self.kind == "table":
+            print(*(printable(worded(line)) for line in result.lead), sep="\n", end="\n\n")
+        else:
+            say(*result.lead)
         if self.report and result.rows:  # a stream can be read only once
             result = replace(result, tables=list(result.stream()), shortlist=iter, rows="")
         if self.path:
             save(result, self.path)
         elif self.kind == "table":
-            print_table(map(view, result.stream()) if view else result.stream())
+            print_table(
+                map(view, result.stream()) if view else result.stream(), gap=bool(result.lead and result.asides)
+            )
         else:
             write_stream(result.stream(), sys.stdout, self.kind)
+        if result.lead:
+            print_asides()
         sys.stdout.flush()
         report = self.report if result.report else None
         if report:

@@ -120,3 +120,18 @@ def mixtures(table: pd.DataFrame) -> pd.DataFrame:
 def blends(table: pd.DataFrame) -> pd.DataFrame:
     """The blend as it was used, not also as it was typed."""
     return table.loc[:, [name != "blend" and not str(name).startswith("input_") for name in table.columns]]
+
+
+def colour_play(table: pd.DataFrame) -> pd.DataFrame:
+    """The starts stand above it, in words, and a reason under the last of the rows that share it."""
+    view = blends(table).filter(regex="^(?!.*_start_c|bandwidth_k$|pitch_nm$)")
+    reasons = view["reason"].astype(object)
+    return view.assign(reason=reasons.where(reasons != reasons.shift(-1)))
+
+
+def dopant_amounts(table: pd.DataFrame) -> pd.DataFrame:
+    """With a target, the amount stands once."""
+    if "percent" not in table:
+        return table
+    repeats = [f"{name}_percent" for name in set(table["dopant"]) if f"{name}_percent" in table]
+    return table.drop(columns=[*repeats, "pitch_nm"])

@@ -30,6 +30,12 @@ def migrated(manifest: Node) -> Node:
                 fields["monotropy"] = {"$kind": "monotropy", "fields": monotropy}
     if manifest["format"] < 3 and model["$kind"] == "molecule model":
         _change(model, _SINCE_FORMAT_2)
+    if manifest["format"] < 4 and model["$kind"] == "mixture model":
+        fields = model["fields"]
+        name, ends = fields.pop("process"), fields.pop("process_range")
+        variable = {"name": name, **dict(zip(("low", "high"), ends)), "levels": [], "may_curve": False}
+        variables = [{"$kind": "process variable", "fields": variable}] if name else []
+        fields |= {"variables": variables, "blank_runs": None, "holds_between": None}
     return model
 
 

@@ -10,7 +10,7 @@ from lcdesign.files.atomic import replacing
 from lcdesign.files.migrations import migrated
 from lcdesign.files.text import open_bytes
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MAX_UNPACKED_BYTES = 2 << 30
 FITTED = Path(__file__).parent.parent / "fitted"
 

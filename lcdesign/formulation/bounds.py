@@ -28,6 +28,8 @@ class Bounds:
             for part in re.split(r"[,;](?=[^,;]*[=<>≤≥])", text):
                 part = re.sub(r"(?:>=?|≥)(.*)", r"=\1-100", re.sub(r"<=?|≤", "=0-", part))
                 for index, limits in named_parts(part, components).items():
+                    if limits.strip().lower() in ("rest", "balance"):
+                        continue
                     ends = [to_number(end) for end in re.split(r"\.\.|[-–:]", limits)]
                     if len(ends) > 2 or not 0 <= ends[0] <= ends[-1] <= 100:
                         raise InputError(
@@ -37,6 +39,11 @@ class Bounds:
         if lower.sum() > 1 + 1e-9 or upper.sum() < 1 - 1e-9 or (lower > upper).any():
             raise InputError("no blend within these bounds sums to 100%; they are percentages")
         return cls(lower, upper)
+
+    def within(self, blends: np.ndarray) -> "Bounds":
+        """Also no further than these blends reach, if that leaves any room."""
+        lower, upper = np.maximum(self.lower, blends.min(axis=0)), np.minimum(self.upper, blends.max(axis=0))
+        return Bounds(lower, upper) if (lower <= upper).all() and lower.sum() <= 1 <= upper.sum() else self
 
     def allow(self, fractions: np.ndarray) -> np.ndarray:
         return ((fractions >= self.lower - 1e-9) & (fractions <= self.upper + 1e-9)).all(axis=1)

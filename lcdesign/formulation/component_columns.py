@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables import MissingColumn, Table, without_unit
+from lcdesign.files.tables.table import Typed
 from lcdesign.formulation.totals import ROUNDING, usual_total
 from lcdesign.quantities import name_key
 from lcdesign.units import folded
@@ -36,6 +38,13 @@ def check_basis(table: Table, columns: Sequence[str], basis: str) -> None:
         raise InputError(f"{table.origin} is in {stated}, and the model was fitted in {basis}; convert the blends")
 
 
+def check_grams(grams: float | None, basis: str) -> None:
+    if grams is not None and not 0 < grams < np.inf:
+        raise InputError("`grams` must be above zero")
+    if grams and basis not in ("", "wt%"):
+        raise InputError(f"these blends are in {basis}, which gives no masses; leave out `grams`")
+
+
 def basis_of(table: Table, columns: Sequence[str]) -> str:
     """wt%, mol% or vol%, where the headers or the title say."""
     headers = [folded(" ".join(table.repeated.get(column, ())) or column) for column in columns]
@@ -50,6 +59,10 @@ def basis_of(table: Table, columns: Sequence[str]) -> str:
 def _grams(column: str) -> float | None:
     unit = re.search(r"[(\[/] ?([kmμu]?g)[)\]]?$", folded(column))
     return _GRAMS[unit[1]] if unit else None
+
+
+def is_mass(column: str) -> bool:
+    return _grams(column) is not None
 
 
 def component_parts(table: Table, columns: Sequence[str]) -> np.ndarray:
@@ -67,6 +80,20 @@ def component_parts(table: Table, columns: Sequence[str]) -> np.ndarray:
         if is_whole and not table.cells[columns[place]][row].strip("-–— "):
             parts[row, place] = 0
     return parts
+
+
+def with_host(table: Table, host: str, others: Sequence[str]) -> Table:
+    """A new column, with what the others leave of 100%."""
+    if table.find(host):
+        raise InputError(f"the table has a column {host!r} already; `host` is for one that it leaves out")
+    if any(map(_grams, others)):
+        raise InputError(f"{table.origin} gives masses, so it needs a column for {host} too")
+    rest = 100 - np.array([table.numbers(column) for column in others]).reshape(-1, len(table)).sum(axis=0)
+    for row in np.flatnonzero(rest < 0).tolist():
+        table.complain(row, f"{', '.join(others)} make over 100%")
+    table.refuse_problems()
+    cells = [Typed.text_of(round(float(share), 9)) for share in rest]
+    return replace(table.with_column(host, cells), columns=[host, *table.columns], original=None)
 
 
 def unknown_components(table: Table, columns: Sequence[str], parts: np.ndarray) -> tuple[list[str], np.ndarray]:

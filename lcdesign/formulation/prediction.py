@@ -13,13 +13,16 @@ from lcdesign.files.inputs import is_file, settled
 from lcdesign.files.records import beside_input
 from lcdesign.files.tables import Reading, Table
 from lcdesign.formulation import colour
-from lcdesign.formulation.blends import Blends, is_blend_value, read_blends
-from lcdesign.formulation.model import SHIPPED, MixtureModel
-from lcdesign.formulation.region import INSIDE
+from lcdesign.formulation.blends import Blends, blend_text, is_blend_value, read_blends
+from lcdesign.formulation.models import process
+from lcdesign.formulation.models.model import SHIPPED, MixtureModel
+from lcdesign.formulation.models.region import INSIDE
+from lcdesign.formulation.play import MEANING, Sweep, colour_play, in_words
 from lcdesign.quantities import TEMPERATURE
 from lcdesign.results import Estimate, Result, verb
 
 ModelSource = str | Path | MixtureModel
+_MOST_TOLD = 20
 _BLOCK = 8192  # blends at a time, so that every step stays in the processor's cache
 _SPANS = [colour.span_name(low, high) for low in range(len(colour.NAMES)) for high in range(len(colour.NAMES))]
 _COLOURS = list(dict.fromkeys([*_SPANS, colour.OUT_OF_RANGE, colour.UNKNOWN]))
@@ -32,7 +35,7 @@ def color(
     model: ModelSource | Sequence[ModelSource] = "default",
     *,
     angle: float = 0.0,
-    at: float | str | None = None,
+    at: Any = None,
     refractive_index: float = colour.REFRACTIVE_INDEX,
     strict: bool = False,
     **reading: Any,
@@ -43,7 +46,8 @@ def color(
         blends: A blend such as "20:25:55", a list of them, an array with a row for each, a file or a DataFrame.
         model: A saved model, or a shipped one by name. Several, or "all", give a row for each.
         angle: The viewing angle in air, in degrees from the normal.
-        at: The value of the model's process variable, such as temperature.
+        at: The process variables, as 25 or "temperature=25, cell=PET". A range such as "20-40" gives a row for each
+            step, with the colour play.
         refractive_index: The mean index, for the pitch and the angle.
         strict: Fail at the first bad row.
         **reading: `sheet`, `encoding` and `use`, as for `screen`.
@@ -59,6 +63,11 @@ def color(
         )
     sources = list(model) if isinstance(model, list | tuple) else [model]
     reader, frames = Reading(**reading), []
+    first = MixtureModel.named(sources[0])  # type: ignore[arg-type]
+    if sweep := Sweep.of(first, at):
+        if len(sources) > 1:
+            raise InputError("a range in `at` goes with one `model`")
+        return _swept(first, blends, sweep, (factor, refractive_index), reader, strict)
     for source in sources:
         loaded = MixtureModel.named(source)  # type: ignore[arg-type]
         read, inputs = _inputs(loaded, blends, at, reader)
@@ -71,9 +80,7 @@ def color(
 
 
 @verb
-def mixture_predict(
-    blends: Any, model: ModelSource, *, at: float | str | None = None, strict: bool = False, **reading: Any
-) -> Result:
+def mixture_predict(blends: Any, model: ModelSource, *, at: Any = None, strict: bool = False, **reading: Any) -> Result:
     """A mixture model's response with its 90% interval. Outside the measured region `in_domain` is false.
 
     Args:
@@ -88,12 +95,11 @@ def mixture_predict(
     loaded, reader = MixtureModel.named(model), Reading(**reading)
     read, inputs = _inputs(loaded, blends, at, reader)
     estimates, places = estimate(loaded, inputs, inside_only=False)
-    columns = {loaded.process: inputs[:, -1]} if loaded.process else {}
+    columns: dict[str, Any] = process.decoded(loaded.variables, inputs[:, len(loaded.components) :])
     if loaded.fit.labels:
         columns[loaded.response] = _categories(estimates[0], loaded.fit.labels)
     else:
-        digits = 4 - int(np.log10(np.ptp(loaded.response_range)) // 1)
-        columns |= Estimate(*estimates).rounded(digits).columns(loaded.response)
+        columns |= Estimate(*estimates).rounded(loaded.digits).columns(loaded.response)
     return Result(
         [_rows(loaded, read, columns, places)], reader.notes(), rows="blends", strict=strict, keeps_index=True
     )
@@ -167,23 +173,54 @@ def _categories(codes: np.ndarray, labels: Sequence[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, labels, validate=False)
 
 
-def _process_column(table: Table, process: str) -> str | None:
-    is_temperature = TEMPERATURE.rank(process) is not None and table.chosen(process) is None
+def _process_column(table: Table, variable: process.Variable) -> str | None:
+    is_temperature = variable.is_temperature and table.chosen(variable.name) is None
     named = [column for column in table.columns if column not in table.roles and "temp" in column.lower()]
-    return table.find(process) or (table.find(TEMPERATURE, named) if is_temperature else None)
+    return table.find(variable.name) or (table.find(TEMPERATURE, named) if is_temperature else None)
 
 
 def _inputs(model: MixtureModel, source: Any, at: Any, reading: Reading) -> tuple[Blends, np.ndarray]:
     """The blends, and what the model reads of them. It reads nothing of one with a component that it does not know."""
-    blends = read_blends(settled(source, is_blend_value), model.components, reading, model.card.get("basis", ""))
-    if model.process and blends.table and (column := _process_column(blends.table, model.process)):
-        if at is not None:
-            raise InputError(f"the table has the column {column!r}; leave out `at`, or set `use` {model.process}=none")
-        at = blends.table.like(column, model.process)
-        blends.faults.update({int(row): f"{column} is not a number" for row in np.flatnonzero(np.isnan(at))})
+    basis, read = model.card.get("basis", ""), {}
+    blends = read_blends(settled(source, is_blend_value), model.components, reading, basis, model.host)
+    for variable in model.variables:
+        if blends.table and (column := _process_column(blends.table, variable)):
+            if variable.name in process.stated(model.variables, at):
+                raise InputError(
+                    f"the table has the column {column!r}; leave out `at`, or set `use` {variable.name}=none"
+                )
+            read[variable.name] = values = variable.values_in(blends.table, column)
+            fault = f"{column} is not {' or '.join(variable.levels) or 'a number'}"
+            blends.faults.update({int(row): fault for row in np.flatnonzero(np.isnan(values))})
     unknown = np.array(list(map(bool, blends.strangers)))[:, None] if blends.strangers else None
-    return blends, model.inputs(
-        blends.fractions if unknown is None else np.where(unknown, np.nan, blends.fractions), at
+    fractions = blends.fractions if unknown is None else np.where(unknown, np.nan, blends.fractions)
+    return blends, model.inputs(fractions, at, read)
+
+
+def _swept(
+    model: MixtureModel, source: Any, sweep: Sweep, optics: tuple[float, float], reader: Reading, strict: bool
+) -> Result:
+    read, first = _inputs(model, source, sweep.first, reader)
+    inputs, rows = sweep.over(first)
+    columns, places = colour_columns(model, inputs, *optics)
+    play = colour_play(model, first, optics[0]) if sweep.variable.is_temperature else {}
+    settings = process.decoded(model.variables, inputs[:, len(model.components) :])
+    table = _rows(model, read.take(rows), settings | columns | {name: own[rows] for name, own in play.items()}, places)
+    names = list(map(blend_text, np.nan_to_num(read.fractions)))
+    lead = [
+        f"{name}: {in_words(play, row)}"
+        for row, name in enumerate(names[:_MOST_TOLD])
+        if play and row not in read.faults
+    ]
+    subject = (model, sweep, names, first, optics[0], lead)
+    return Result(
+        [table],
+        reader.notes() + [MEANING] * bool(play),
+        "blends.colour_play",
+        subject,
+        lead=lead,
+        rows="rows",
+        strict=strict,
     )
 
 
@@ -193,7 +230,8 @@ def _rows(model: MixtureModel, blends: Blends, columns: dict[str, Any], places: 
         "",
         "outside the measured region",
         f"the nearest measured blend showed no {'colour' if is_colour_model(model) else model.response}",
-        f"{model.process} is outside its measured range",
+        f"{' or '.join(one.name for one in model.variables if not one.levels)} is outside its measured range",
+        "beyond the measured wavelengths, where no colour was seen",
         *dict.fromkeys([*blends.faults.values(), *strangers.values()]),
     ]
     code_of = {reason: code for code, reason in enumerate(reasons)}

@@ -1,44 +1,52 @@
 """`lcdesign.color_target`: recipes for a wanted colour, inside the measured region."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lcdesign.errors import InputError, choose
+from lcdesign.errors import InputError
 from lcdesign.files.amounts import typed_value
 from lcdesign.files.numbers import plain
 from lcdesign.formulation import colour
 from lcdesign.formulation.blends import blend_text
 from lcdesign.formulation.bounds import Bounds, rounded
-from lcdesign.formulation.model import MixtureModel
+from lcdesign.formulation.component_columns import check_grams
+from lcdesign.formulation.models import process
+from lcdesign.formulation.models.model import MixtureModel
+from lcdesign.formulation.play import MEANING, RED_START_NM, colour_play, thermometer
 from lcdesign.formulation.prediction import ModelSource, colour_columns, estimate
-from lcdesign.quantities import WAVELENGTH
+from lcdesign.formulation.targets import wanted_nm
+from lcdesign.quantities import TEMPERATURE
 from lcdesign.results import Result, verb
 
 _TOLERANCE_NM = 1.5
 _WEIGHING_ERROR = 0.002  # of the batch, on each component: 10 mg in 5 g
-_APART = 0.08  # distinct recipes differ by this much in some component
+_APART = 0.08  # distinct recipes differ by this much in some component, or by less in a small region
+_PRINTED_NM, _MOST_DECIMALS = 1.0, 4
 
 
 @verb
 def color_target(
-    target: float | str,
+    target: float | str | None = None,
     model: ModelSource = "default",
     *,
+    red_start: float | str | None = None,
     bounds: Any = None,
     grams: float | None = None,
     top: int = 3,
     angle: float = 0.0,
-    at: float | str | None = None,
+    at: Any = None,
     refractive_index: float = colour.REFRACTIVE_INDEX,
 ) -> Result:
     """Recipes for a colour, inside the measured region, the surest first.
 
     Args:
-        target: A wavelength, in nm unless it has a unit, or a colour name.
+        target: A wavelength, in nm unless it has a unit, a colour name, or a hex colour such as "#00a0ff".
         model: As for `color`, and so are `angle`, `at` and `refractive_index`.
+        red_start: In place of a target, the temperature at which the colour play is to start.
         bounds: Limits in percent, such as "CC=10-30".
         grams: Also give the masses to weigh for a batch of this many grams.
         top: How many recipes.
@@ -48,80 +56,117 @@ def color_target(
         ['green']
     """
     loaded = MixtureModel.named(model)
-    if top < 1 or (grams is not None and not 0 < grams < np.inf):
-        raise InputError("`top` and `grams` must be above zero")
+    if top < 1:
+        raise InputError("`top` must be above zero")
+    if (target is None) == (red_start is None):
+        raise InputError("give one of `target` and `red_start`")
+    if red_start is not None:
+        variable, written = thermometer(loaded).variable, process.stated(loaded.variables, at)
+        if variable.name in written or np.isnan(celsius := typed_value(red_start, TEMPERATURE)):
+            raise InputError("`red_start` is one temperature, and `at` then sets only the other variables")
+        target, at = RED_START_NM, written | {variable.name: f"{celsius} °C"}
+    assert target is not None
     factor, limits = colour.oblique_factor(angle, refractive_index), Bounds.parse(bounds, loaded.components)
     colour_columns(loaded, loaded.inputs(loaded.region.measured[:1], at), factor)  # refuses a model of something else
 
     def seen(fractions: np.ndarray, inside_only: bool = True) -> np.ndarray:
         return estimate(loaded, loaded.inputs(fractions, at), inside_only)[0] * factor
 
-    rng = np.random.default_rng(0)
-    count = 20_000 if loaded.region.facets is not None else 2000
-    pool = np.r_[loaded.region.sample(count, rng), limits.sample(count, rng), limits.sample(50, rng, corners=True)]
-    pool = np.unique(rounded(pool, 1000), axis=0)
-    pool = pool[limits.allow(pool)]
+    rng, notes = np.random.default_rng(0), list[str]()
+    pool = candidates(loaded, limits, rng)
     values = seen(pool)[0]
     pool, values = pool[~np.isnan(values)], values[~np.isnan(values)]
     if not len(pool):
-        raise InputError("nothing within these bounds and conditions lies in the measured region")
+        nothing = InputError("nothing within these bounds and conditions lies in the measured region")
+        raise nothing if red_start is None else _no_such_start(loaded, limits, at, factor, red_start)
     if loaded.fit.labels:
+        pool = np.unique(rounded(pool, 1000), axis=0)
+        pool = pool[limits.allow(pool) & ~np.isnan(seen(pool)[0])]
+        values = seen(pool)[0]
         recipes, risk, weighing = _in_class(str(target), [label.lower() for label in loaded.fit.labels], pool, values)
     else:
-        wanted = _wanted_nm(target, values.min(), values.max())
+        try:
+            wanted, notes = wanted_nm(target, values.min(), values.max())
+        except InputError as error:
+            raise error if red_start is None else _no_such_start(loaded, limits, at, factor, red_start) from None
         recipes = _on_contour(wanted, pool, values, limits, seen, rng)
         _, low, high = seen(recipes)
         weighing = _weighing_shift(recipes, seen)
         risk = np.hypot(np.nan_to_num(high - low) / 2, weighing)
-    best = _distinct(recipes, risk, top)
-    columns, _ = colour_columns(loaded, loaded.inputs(recipes[best], at), factor, refractive_index)
-    table: dict[str, Any] = {"blend": [blend_text(recipe) for recipe in recipes[best]]}
-    table |= dict(zip(loaded.components, (100 * recipes[best].T).round(1)))
-    if grams:
-        table |= {f"{name}_g": (grams * share).round(9) for name, share in zip(loaded.components, recipes[best].T)}
-    table |= columns | {"weighing_shift_nm": weighing[best].round(1), "in_domain": True}
-    note = (
+    best = distinct(recipes, risk, top, loaded)
+    inputs = loaded.inputs(recipes[best], at)
+    table = recipe_columns(loaded, recipes[best], grams) | colour_columns(loaded, inputs, factor, refractive_index)[0]
+    table |= {} if red_start is None else colour_play(loaded, inputs, factor)
+    table |= {"weighing_shift_nm": weighing[best].round(1), "in_domain": True}
+    notes += [
         f"weighing_shift_nm is how far the peak moves if each component is off by {_WEIGHING_ERROR:.1%} of the batch."
+    ]
+    return Result([pd.DataFrame(table)], notes + [MEANING] * (red_start is not None))
+
+
+def _no_such_start(model: MixtureModel, limits: Bounds, at: Any, factor: float, asked: Any) -> InputError:
+    some = candidates(model, limits, np.random.default_rng(0), 300)
+    starts = colour_play(model, model.inputs(some, at), factor)["red_start_c"]
+    reach = (
+        f"; these blends start from {np.nanmin(starts):.1f} to {np.nanmax(starts):.1f} °C"
+        if (starts > -300).any()
+        else ""
     )
-    return Result([pd.DataFrame(table)], [note])
+    return InputError(f"a red start at {asked} is out of reach{reach}")
 
 
-def _wanted_nm(target: float | str, least: float, most: float) -> float:
-    wanted = typed_value(target, WAVELENGTH)
-    if np.isnan(wanted) and any(map(str.isdigit, str(target))):
-        raise InputError(f"the target is one wavelength, such as 550, or a colour's name; {target!r} is neither")
-    if np.isnan(wanted):
-        name = choose({"purple": "violet"}.get(str(target).lower(), str(target)), colour.NAMES, "colour")
-        edges = [0, *colour.EDGES_NM, np.inf]
-        low, high = max(edges[colour.NAMES.index(name)], least), min(edges[colour.NAMES.index(name) + 1], most)
-        typical = colour.typical_nm(name) if name in colour.VISIBLE else np.nan
-        wanted = typical if low <= typical <= high else (low + high) / 2 if low < high else np.nan
-    if not least - _TOLERANCE_NM <= wanted <= most + _TOLERANCE_NM:
-        span = colour.span_name(*colour.band(np.array([least, most])))
-        raise InputError(f"{target} is out of reach; these blends reflect from {least:.0f} to {most:.0f} nm ({span})")
-    return wanted
+def candidates(model: MixtureModel, limits: Bounds, rng: np.random.Generator, count: int = 20_000) -> np.ndarray:
+    """Blends within the limits, most of them in the measured region too."""
+    region = model.region
+    count = count if region.facets is not None or len(model.components) == 2 else min(count, 2000)
+    within = limits.within(region.measured)
+    pool = np.r_[region.sample(count, rng), within.sample(count, rng), within.sample(50, rng, corners=True)]
+    return pool[limits.allow(pool)]
+
+
+def as_printed(recipes: np.ndarray, will_do: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Each with the fewest decimals of a percent at which it still will do. NaN for those that never will."""
+    printed = np.full(recipes.shape, np.nan)
+    for decimals in range(_MOST_DECIMALS, 0, -1):
+        shorter = rounded(recipes, 100 * 10**decimals)
+        printed = np.where(will_do(shorter)[:, None], shorter, printed)
+    return printed
+
+
+def recipe_columns(model: MixtureModel, recipes: np.ndarray, grams: float | None) -> dict[str, Any]:
+    check_grams(grams, model.card.get("basis", ""))
+    table: dict[str, Any] = {"blend": [blend_text(recipe) for recipe in recipes]}
+    table |= dict(zip(model.components, (100 * recipes.T).round(_MOST_DECIMALS)))
+    return table | {f"{name}_g": (grams * own).round(9) for name, own in zip(model.components, recipes.T) if grams}
 
 
 def _on_contour(
     wanted: float, pool: np.ndarray, values: np.ndarray, limits: Bounds, seen: Callable, rng: np.random.Generator
 ) -> np.ndarray:
-    """Bisect between blends on either side of the target, then keep those that still hit it once rounded."""
+    """Bisect between blends on either side of the target, and round each no further than still hits it."""
     below, above = pool[values < wanted], pool[values >= wanted]
+    pool = pool[np.abs(values - wanted) <= _TOLERANCE_NM]
     if len(below) and len(above):
         below, above = rng.choice(below, 1500), rng.choice(above, 1500)
-        for _ in range(14):
+        for _ in range(18):
             middle = (below + above) / 2
             is_below = (seen(middle, False)[0] < wanted)[:, None]
             below, above = np.where(is_below, middle, below), np.where(is_below, above, middle)
-        pool = np.unique(np.r_[pool[np.abs(values - wanted) <= _TOLERANCE_NM], rounded(above, 1000)], axis=0)
-        pool = pool[limits.allow(pool)]
-    misses = np.nan_to_num(np.abs(seen(pool)[0] - wanted), nan=np.inf)
-    if misses.min(initial=np.inf) > _TOLERANCE_NM:
-        nearest = values[np.abs(values - wanted).argmin()]
-        raise InputError(
-            f"no blend is predicted at {plain(wanted)} nm; the nearest that this model reaches is {nearest:.1f} nm"
-        )
-    return pool[misses <= (0.5 if (misses <= 0.5).sum() >= 20 else _TOLERANCE_NM)]
+        pool = np.r_[above, pool]
+    for tolerance in (_PRINTED_NM, _TOLERANCE_NM):
+        will_do = partial(_hits, wanted, tolerance, limits, seen)
+        # A tree's steps, or the end of the reach, may leave no exact solution.
+        exact = pool[np.abs(seen(pool)[0] - wanted) <= (0.01 if tolerance == _PRINTED_NM else tolerance)]
+        if not np.isnan(printed := as_printed(exact, will_do)).all():
+            return np.unique(printed[~np.isnan(printed[:, 0])], axis=0)
+    nearest = values[np.abs(values - wanted).argmin()]
+    raise InputError(
+        f"no blend is predicted at {plain(wanted)} nm; the nearest that this model reaches is {nearest:.1f} nm"
+    )
+
+
+def _hits(wanted: float, tolerance: float, limits: Bounds, seen: Callable, recipes: np.ndarray) -> np.ndarray:
+    return limits.allow(recipes) & (np.abs(seen(recipes)[0] - wanted) <= tolerance)
 
 
 def _weighing_shift(recipes: np.ndarray, seen: Callable) -> np.ndarray:
@@ -145,10 +190,11 @@ def _in_class(
     return pool[hits], -margin, np.full(hits.sum(), np.nan)
 
 
-def _distinct(recipes: np.ndarray, risk: np.ndarray, count: int) -> list[int]:
+def distinct(recipes: np.ndarray, risk: np.ndarray, count: int, model: MixtureModel) -> list[int]:
+    apart = min(_APART, np.ptp(model.region.measured, axis=0).max() / 6)
     chosen: list[int] = []
     open_rows = np.argsort(risk, kind="stable")
     while len(open_rows) and len(chosen) < count:
         chosen.append(int(open_rows[0]))
-        open_rows = open_rows[np.abs(recipes[open_rows] - recipes[chosen[-1]]).max(axis=1) >= _APART]
+        open_rows = open_rows[np.abs(recipes[open_rows] - recipes[chosen[-1]]).max(axis=1) >= apart]
     return chosen

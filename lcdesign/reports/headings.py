@@ -9,7 +9,9 @@ _WORDS = {
     "p_lc": "Chance of a mesophase", "p_goal": "Chance of the goal", "p_monotropic": "Chance of monotropy",
     "in_domain": "In the domain", "delta_eps": "Δε", "range_c": "Mesophase range, °C", "mol_percent": "mol%",
     "wt_percent": "wt%", "grams": "Grams", "smiles": "SMILES", "canonical_smiles": "Standard SMILES",
-    "wavelength_nm": "Centre, nm", "width_nm": "Width, nm", "short_edge_nm": "Short edge, nm", "dn_over_n": "Δn/n",
+    "htp_per_um": "Twisting power, 1/µm", "target_nm": "Target, nm", "percent": "Amount, %", "pitch_nm": "Pitch, nm",
+    "from_percent": "Measured from, %", "to_percent": "To, %", "color": "Colour", "hex": "Swatch",
+    "wavelength_nm": "Wavelength, nm", "width_nm": "Width, nm", "short_edge_nm": "Short edge, nm", "dn_over_n": "Δn/n",
     "long_edge_nm": "Long edge, nm", "second_band_nm": "Second band, nm",
     "replaced_by": "Set against", "novelty": "Known or new", "measured_lc": "Measured to be a mesogen",
     **{f"p_{kind}": f"Chance of {one.words}" for kind, one in KINDS.items()},
@@ -19,6 +21,7 @@ _WORDS = {
         for name in (
             "verdict", "phases", "family", "shape", "similarity", "caveats", "reason", "part", "kind", "name", "source",
             "misses", "pick", "change", "made_from", "note", "mixture", "file", "sample", "height", "mode", "status",
+            "dopant", "handedness", "measurements", "blend",
         )
     },
 }  # fmt: skip
@@ -40,4 +43,6 @@ def heading(name: str) -> str:
         return f"{_BEFORE[before]} {re.sub('^[A-Z](?=[a-z])', lambda found: found[0].lower(), _WORDS[rest])}"
     if (stem := name.removesuffix("_from")) in _WORDS:
         return f"{_WORDS[stem].partition(',')[0]} is"
+    if found := re.fullmatch("(.+)_(percent|g)", name):
+        return f"{found[1]}, {'%' if found[2] == 'percent' else 'g'}"
     return name

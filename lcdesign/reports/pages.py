@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from lcdesign.files.atomic import replacing
 from lcdesign.files.controls import without_controls
-from lcdesign.files.records import rows_of
+from lcdesign.files.records import rows_of, with_intervals
 from lcdesign.reports.headings import heading
 
 
@@ -42,7 +42,7 @@ class Section:
     figure: Any = None
     table: pd.DataFrame | None = None
     code: Sequence[str] = ()
-    in_words: bool = False  # whether the table's headings are
+    in_words: bool = False  # whether the table's headings are, with each interval beside its value
 
 
 def data_address(content: bytes, kind: str) -> str:
@@ -62,4 +62,8 @@ def write_report(path: Path, title: str, sections: Sequence[Section]) -> None:
         save(next(section.figure for section in sections if section.figure), path)
         return
     pictures = [section.figure and data_address(rendered(section.figure, "svg"), "svg") for section in sections]
+    sections = [
+        replace(one, table=with_intervals(one.table)) if one.in_words and one.table is not None else one
+        for one in sections
+    ]
     write_template("report.html", path, title=title, sections=list(zip(sections, pictures)))

@@ -11,7 +11,7 @@ from lcdesign.files.inputs import listed
 from lcdesign.reports import PICTURES, TABLES
 
 app = typer.Typer(
-    help="Mixture models on your own data: fit, predict, map, plan; spectra; eutectics.",
+    help="Mixture models on your own data: fit, predict, map, plan, optimize; dopants; spectra; eutectics.",
     epilog=options.example("mixture plan A B C"),
 )
 Model = Annotated[str, typer.Option(help="A saved model, or a shipped one such as default, cubic or tree.")]
@@ -37,10 +37,14 @@ def fit(
         str | None, typer.Option(help="The column to model; by default the wavelength, or the last.")
     ] = None,
     model: Annotated[
-        str, typer.Option(help="auto, linear, quadratic, special-cubic, cubic, tree, class-tree or network.")
+        str,
+        typer.Option(help="auto, linear, quadratic, special-cubic, cubic, divergence, tree, class-tree or network."),
     ] = "auto",
     transform: Annotated[str | None, typer.Option(help="Model the none, log or reciprocal response.")] = None,
-    process: Annotated[str | None, typer.Option(help="A column such as temperature, beside the components.")] = None,
+    process: Annotated[
+        list[str] | None, typer.Option(help="Up to three columns, such as temperature or cell; or none. Repeatable.")
+    ] = None,
+    host: options.Host = None,
     eliminate: Annotated[
         bool, typer.Option("--eliminate", help="Drop terms with p > 0.05, refitting each time.")
     ] = False,
@@ -52,12 +56,12 @@ def fit(
     to: Annotated[Destination, _model_or_table],
 ) -> None:
     """Compare mixture models with whole blends left out, and keep the simplest that is as good as the best."""
-    layout = {"components": components, "process": process, "odd_rows": odd_rows}
+    layout = {"components": components, "process": process, "host": host, "odd_rows": odd_rows}
     fitted = lcdesign.mixture_fit(
         file, response, model, to.model, transform=transform, eliminate=eliminate, seed=seed, **layout, **reading
     )
     to.show(
-        fitted.summary(), lambda table: table.drop(columns=["model", "r_squared", "rmse"]) if "term" in table else table
+        fitted.summary(), lambda table: table.filter(regex="^(?!model$|r_squared|rmse)" if "term" in table else ".")
     )
 
 
@@ -87,17 +91,62 @@ def map_(
     model: Model = "default",
     classes: Annotated[bool, typer.Option("--classes", help="Show the seven colour classes, not true colour.")] = False,
     fix: Annotated[str | None, typer.Option(help="Hold other components at a percentage: D=10,E=5.")] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Do not close in on the measured blends.")] = False,
     at: options.At = None,
     angle: options.Angle = 0.0,
     *,
     to: options.ToPicture,
 ) -> None:
-    """A ternary map at 1% steps, as png, svg or html, or as a table."""
+    """A ternary map, or for two components a curve, as png, svg or html, or as a table."""
     if not to.path and not to.format:
         raise InputError("name a file for the map, such as -o map.html or -o map.png")
     if classes and to.kind not in PICTURES and not to.report:
         raise InputError("--classes colours a picture; write png, svg or html")
-    to.show(lcdesign.mixture_map.result(model, fix=fix, at=at, angle=angle, classes=classes))
+    to.show(lcdesign.mixture_map.result(model, fix=fix, at=at, angle=angle, classes=classes, whole=whole))
+
+
+@app.command(epilog=options.example('mixture optimize --model default --goal "wavelength = 560" --grams 5'))
+@options.command
+def optimize(
+    model: Annotated[list[str], typer.Option(help="A saved model of one response. Repeatable.")],
+    goal: Annotated[str, typer.Option(help='What is wanted, as "wavelength = 560, clearing > 65, min viscosity".')],
+    bounds: options.Bounds = None,
+    at: options.At = None,
+    grams: options.Grams = None,
+    top: options.Top = 3,
+    *,
+    to: options.ToPicture,
+) -> None:
+    """Recipes that meet a goal over several models, the likeliest first. The report maps where all of it holds."""
+    result = lcdesign.mixture_optimize.result(model, goal, bounds=bounds, at=at, grams=grams, top=top)
+    to.show(result, lambda table: table.drop(columns="blend"))
+
+
+@app.command(epilog=options.example("mixture dopant data/simulated-dopants.csv --target green --grams 2"))
+@options.command
+def dopant(
+    file: Annotated[Path | None, typer.Argument(help="A table of concentrations, and wavelengths or pitches.")] = None,
+    target: Annotated[
+        str | None, typer.Option(help="Give the amount for these wavelengths or colours, separated by commas.")
+    ] = None,
+    fix: Annotated[str | None, typer.Option(help="Dopants that are there already, in percent: S811=5.")] = None,
+    htp: Annotated[
+        str | None, typer.Option(help="Known twisting powers in 1/µm, negative if left-handed: R5011=110.")
+    ] = None,
+    left: Annotated[
+        str | None, typer.Option(help="The left-handed dopants, or none, where the table does not say.")
+    ] = None,
+    refractive_index: Annotated[
+        float | None, typer.Option(help="The host's mean index; by default 1.6, give or take 0.1.")
+    ] = None,
+    grams: options.Grams = None,
+    *,
+    reading: options.Reading,
+    to: options.ToPicture,
+) -> None:
+    """Each chiral dopant's helical twisting power, and how much of it gives a colour."""
+    known = {"fix": fix, "htp": htp, "left": left, "refractive_index": refractive_index}
+    to.show(lcdesign.mixture_dopant.result(file, target, **known, grams=grams, **reading), views.dopant_amounts)
 
 
 @app.command(
@@ -114,6 +163,10 @@ def plan(
     degree: Annotated[int | None, typer.Option(help="Steps along each edge of a lattice.")] = None,
     runs: Annotated[int | None, typer.Option(help="How many blends, for d-optimal or with --model.")] = None,
     bounds: options.Bounds = None,
+    host: options.Host = None,
+    process: Annotated[
+        list[str] | None, typer.Option(help="Up to three of the kind temperature=20-40 or cell=glass/PET. Repeatable.")
+    ] = None,
     model: Annotated[
         str | None, typer.Option(help="A saved or shipped model: give the next blends to measure.")
     ] = None,
@@ -122,10 +175,10 @@ def plan(
     *,
     to: options.ToTable,
 ) -> None:
-    """Which blends to measure, in percent."""
+    """Which blends to measure, in percent and in random order."""
     given = listed(",".join([*(names or ()), components or ""]))
     named = int(given[0]) if len(given) == 1 and given[0].isdecimal() else given
-    size = {"order": order, "degree": degree, "runs": runs}
+    size = {"order": order, "degree": degree, "runs": runs, "host": host, "process": process}
     to.show(lcdesign.mixture_plan.result(named, design, **size, bounds=bounds, model=model, grams=grams, seed=seed))
 
 

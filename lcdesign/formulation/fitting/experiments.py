@@ -10,25 +10,28 @@ from lcdesign.errors import InputError, choose
 from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import MissingColumn, Table, without_unit
-from lcdesign.formulation.component_columns import MAX_COMPONENTS, basis_of, component_parts, find_components
+from lcdesign.formulation.component_columns import MAX_COMPONENTS, basis_of, component_parts, find_components, with_host
+from lcdesign.formulation.models.process import MAX_LEVELS, MAX_VARIABLES, Variable
 from lcdesign.formulation.totals import normalised
-from lcdesign.quantities import RESPONSE, WAVELENGTH, name_key
+from lcdesign.quantities import RESPONSE, TEMPERATURE, WAVELENGTH, name_key
 from lcdesign.units import folded
 
 MAX_ROWS = 5000
 _NO_RESPONSE = r"±|(?<![a-z])(sd|sem|std\w*|err(or)?|uncertainty|notes?|comments?|remarks?|date|operator)(?![a-z])"
-_NO_PEAK = ("nopeak", "colourless", "colorless", "outofrange", "nocolour", "nocolor")
+_NO_SETTING = r"rep|run|note|comment|date|file|sample|reason|status|mode|_nm|height|dn_over"
+NO_PEAK = ("nopeak", "colourless", "colorless", "outofrange", "runsofftherange", "nocolour", "nocolor")
 
 
 @dataclass(frozen=True)
 class Experiments:
     components: list[str]
     response: str
-    process: str | None
-    inputs: np.ndarray  # fractions, then the process variable
+    variables: list[Variable]
+    inputs: np.ndarray  # fractions, then the process variables
     values: np.ndarray  # NaN where there was no peak; for classes, indices into `labels`
     labels: list[str]
     notes: list[str]
+    row_numbers: np.ndarray
     basis: str = ""  # wt% or mol%, where the headers say
 
     @property
@@ -37,47 +40,65 @@ class Experiments:
 
     @property
     def names(self) -> list[str]:
-        return [*self.components, *([self.process] if self.process else [])]
+        return [*self.components, *(name for one in self.variables for name in one.column_names)]
+
+    def take(self, rows: np.ndarray) -> "Experiments":
+        return replace(self, inputs=self.inputs[rows], values=self.values[rows], row_numbers=self.row_numbers[rows])
 
 
 def read_experiments(
     table: Table,
     response: str | None,
     components: Sequence[str] = (),
-    process: str | None = None,
+    process: str | Sequence[str] | None = None,
     odd_rows: str = "error",
+    host: str | None = None,
 ) -> Experiments:
     odd_rows = choose(odd_rows, ("error", "drop", "normalise"), "way to treat odd rows")
     components = listed(components)
+    asked = [process] if isinstance(process, str) and process in table.columns else listed(process)
+    processes = [name for name in asked if name.lower() != "none"]
+    if len(processes) > MAX_VARIABLES:
+        raise InputError(f"give at most {MAX_VARIABLES} process variables")
     if len(table) > MAX_ROWS:
         raise InputError(f"over {MAX_ROWS:,} measurements, the limit for a mixture model")
     if not table.has_header:
-        table = _named(table, response, components, process)
+        table = _named(table, response, components, processes)
     if status := table.find("status"):  # spectra that could not be read are no measurements
         table = table.where([cell != "error" for cell in table.text(status)])
     found, is_wavelength = _response(table, response)
-    process = process and table.take(table.require(process), "the process variable")
-    spare = [column for column in table.numeric_columns() if column not in (found, process)]
+    processes = [table.take(table.require(name), "a process variable") for name in processes]
+    spare = [column for column in table.numeric_columns() if column not in (found, *processes)]
+    if host:
+        table = with_host(table, host, [table.require(name) for name in components] or spare)
+        components = [host, *(components or spare)]
     columns = [table.require(name) for name in components] or find_components(table, spare)
     if len(table.columns) < 3:
-        raise MissingColumn(f"{table.origin} needs a column for each component, and one for the response")
-    if (
-        not 2 <= len(set(columns)) == len(columns) <= MAX_COMPONENTS
-        or {found, process} & set(columns)
-        or found == process
-    ):
+        raise MissingColumn(
+            f"{table.origin} needs a column for each component, and one for the response; or name a `host`"
+        )
+    taken = [*columns, found, *processes]
+    if not 2 <= len(columns) <= MAX_COMPONENTS or len(set(taken)) < len(taken):
         raise InputError(f"a mixture needs 2 to {MAX_COMPONENTS} different components, apart from the response")
-    notes = []
-    if set(spare) - {table.take(column, column) for column in columns}:
-        notes.append("A column of numbers was left; to fit a process variable, name it with `process`.")
+    spare = [column for column in spare if column not in [table.take(one, one) for one in columns]]
+    varied = _varied_within_blends(
+        table, columns, [c for c in table.columns if c not in taken and c not in table.roles]
+    )
+    if not asked and (warm := [c for c in varied if c in spare and TEMPERATURE.rank(table.written(c)) is not None]):
+        processes = [table.take(warm[0], "a process variable")]
+    notes = [
+        f"The column {column!r} was left; to fit it as a process variable, name it with `process`."
+        for column in varied
+        if column not in processes
+    ]
 
-    cells = ["" if is_missing(cell) or name_key(cell) in _NO_PEAK else cell for cell in table.text(found)]
+    cells = ["" if is_missing(cell) or name_key(cell) in NO_PEAK else cell for cell in table.text(found)]
     table = table.with_column(found, cells)
     is_numeric = found in table.numeric_columns()
     amounts = table.amounts(found, WAVELENGTH if is_wavelength else None) if is_numeric else None
     for row in np.flatnonzero(np.isnan(amounts.points) & ~np.isnan(amounts.values)).tolist() if amounts else ():
         table.complain(row, f"{found} is only a limit; write a value, or leave it empty")
-    settings = table.amounts(process, needed=True).values if process else None
+    read = [_variable(table, column) for column in processes]
     parts = component_parts(table, columns)
     for place, column in enumerate(columns):
         table.where(np.isnan(parts[:, place]).tolist()).matrix([column])  # names each cell that is no number
@@ -94,7 +115,7 @@ def read_experiments(
     labels = sorted(spellings.values())
     codes = [labels.index(spellings[cell.casefold()]) if cell and labels else np.nan for cell in cells]
     values = np.array(codes, dtype=float) if amounts is None else amounts.values
-    inputs = fractions if settings is None else np.c_[fractions, settings]
+    inputs = np.hstack([fractions, *(variable.encoded(own) for variable, own in read)])
     kept = ~np.isnan(fractions[:, 0])
     if len(set(values[kept & ~np.isnan(values)])) < 2:
         raise InputError(f"{found} needs at least two different values")
@@ -102,7 +123,36 @@ def read_experiments(
     names = names if len(set(names)) == len(names) else columns
     unit = table.unit(found)
     name = WAVELENGTH.name if is_wavelength and unit and unit.symbol != WAVELENGTH.unit else found
-    return Experiments(names, name, process, inputs[kept], values[kept], labels, notes, basis_of(table, columns))
+    variables, rows = [variable for variable, _ in read], np.array(table.row_numbers)
+    return Experiments(names, name, variables, inputs, values, labels, notes, rows, basis_of(table, columns)).take(kept)
+
+
+def _variable(table: Table, column: str) -> tuple[Variable, np.ndarray]:
+    if column in table.numeric_columns():
+        values = table.amounts(column, needed=True).values
+        table.refuse_problems()
+        return Variable(column, float(values.min()), float(values.max()), (), len(set(values)) > 2), values
+    spellings: dict[str, str] = {}
+    for row, cell in enumerate(table.text(column)):
+        spellings.setdefault(cell.casefold(), cell)
+        if not cell:
+            table.complain(row, f"{column} is empty")
+    if len(spellings) > MAX_LEVELS:
+        raise InputError(f"{column} has {len(spellings)} different names, and a process variable at most {MAX_LEVELS}")
+    variable = Variable(column, levels=list(spellings.values()))
+    return variable, variable.values_in(table, column)
+
+
+def _varied_within_blends(table: Table, components: Sequence[str], others: Sequence[str]) -> list[str]:
+    """Columns whose values recur from blend to blend and differ within one, as a setting's do."""
+    blends = list(zip(*(table.text(column) for column in components)))
+    return [
+        column
+        for column in others
+        if not re.search(_NO_SETTING, folded(column))
+        and len(set(zip(blends, table.text(column)))) > len(set(blends))
+        and (2 * len(set(table.text(column))) <= len(table) or TEMPERATURE.rank(column) is not None)
+    ]
 
 
 def _response(table: Table, wanted: str | None) -> tuple[str, bool]:
@@ -118,11 +168,11 @@ def _response(table: Table, wanted: str | None) -> tuple[str, bool]:
     return table.take(column, "the response"), is_wavelength
 
 
-def _named(table: Table, response: str | None, components: Sequence[str], process: str | None) -> Table:
+def _named(table: Table, response: str | None, components: Sequence[str], process: Sequence[str]) -> Table:
     """Without a header the order is components, process variable, response."""
-    count = len(table.columns) - 1 - bool(process)
+    count = len(table.columns) - 1 - len(process)
     if components and len(components) != count:
         raise InputError(f"the file has no header and {count} component columns, but {len(components)} are named")
-    names = [*(components or [f"x{i}" for i in range(1, count + 1)]), *filter(None, [process]), response or "y"]
+    names = [*(components or [f"x{i}" for i in range(1, count + 1)]), *process, response or "y"]
     table.roles.update(zip(table.columns, names))
     return replace(table, columns=names, cells=dict(zip(names, table.cells.values())), roles={})

@@ -12,15 +12,21 @@ from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
 from lcdesign.files.tables import Reading
 from lcdesign.formulation import colour
-from lcdesign.formulation.fitting.candidates import FORMS, Candidate, Trial, blend_codes, class_tree
+from lcdesign.formulation.fitting import diverging, regression
+from lcdesign.formulation.fitting.candidates import FORMS, Candidate, Trial, blend_codes, class_tree, run_codes
+from lcdesign.formulation.fitting.diagnosis import diagnosis
 from lcdesign.formulation.fitting.experiments import Experiments, read_experiments
-from lcdesign.formulation.model import TRANSFORMS, MixtureModel
-from lcdesign.formulation.region import Region
-from lcdesign.formulation.scheffe import ORDERS
+from lcdesign.formulation.models.divergence import Divergence
+from lcdesign.formulation.models.model import TRANSFORMS, MixtureModel
+from lcdesign.formulation.models.process import columns_of
+from lcdesign.formulation.models.region import BlankRuns, Region
+from lcdesign.formulation.models.scheffe import ORDERS, Scheffe, scheffe_terms
 from lcdesign.parallel import one_thread
 from lcdesign.quantities import name_key
 
 _AS_GOOD = 1.05
+_ENOUGH_FOR_LEARNERS = 30  # blends; with fewer, a tree or a network wins only by luck
+_RESPONSE_SLACK = 0.02
 
 
 @spares_inputs
@@ -38,20 +44,21 @@ def mixture_fit(
 ) -> MixtureModel:
     """Try the mixture models with whole blends left out, and keep the simplest that is as good as the best.
 
-    The result has `coefficients`, `anova`, and the comparison as `report`.
+    The result has `coefficients`, `anova`, `residuals`, and the comparison as `report`.
 
     Args:
         data: A file or DataFrame with a column for each component.
         response: The column to model; by default the wavelength, or the last.
-        model: auto, linear, quadratic, special-cubic, cubic, tree, class-tree or network.
+        model: auto, linear, quadratic, special-cubic, cubic, divergence, quadratic-divergence, tree, class-tree or
+            network.
         output: Save the model to this file.
         transform: Model the none, log or reciprocal response.
         eliminate: Drop terms with p > 0.05, refitting each time.
         credit: Whose data these are, for the model's card.
         seed: For the folds, the trees and the network.
-        **layout: `components` (their columns), `process` (a column such as temperature), and `odd_rows` (error, drop
-            or normalise, for rows with an odd total). Also `sheet`, `encoding` and
-            `use`, as for `screen`.
+        **layout: `components` (their columns), `process` (up to three columns, such as temperature; or "none"),
+            `host` (a component that has no column, and makes up the rest) and `odd_rows` (error, drop or normalise,
+            for rows with an odd total). Also `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.mixture_fit("data/simulated-blends.csv", model="linear").coefficients["term"].tolist()
@@ -69,25 +76,29 @@ def mixture_fit(
     read = reading.notes()
     if (eliminate and form not in ("auto", *ORDERS)) or (transform and (everything.labels or form == "class-tree")):
         raise InputError("`eliminate` goes with a polynomial `model`, and `transform` with a response of numbers")
-    known = ~np.isnan(everything.values)
-    measured = replace(everything, inputs=everything.inputs[known], values=everything.values[known])
-    if measured.process and len(set(measured.inputs[:, -1])) < 2:
-        raise InputError(f"{measured.process} never varies, so it is no process variable")
+    measured = everything.take(~np.isnan(everything.values))
+    for variable, own in zip(measured.variables, columns_of(measured.variables, len(measured.components))):
+        if not np.ptp(measured.inputs[:, own], axis=0).all():
+            raise InputError(f"{variable.name} never varies among the measured rows, or has a level without any")
+    if form in diverging.FORMS and (transform or "reciprocal").lower() != "reciprocal":
+        raise InputError(f"the {form} model takes no `transform`")
     if measured.labels and form not in ("auto", "class-tree"):
         raise InputError(f"{measured.response} holds classes and not numbers; set `model` to class-tree")
     is_wavelength = not measured.labels and looks_like_wavelength(measured.response, measured.values)
     trials: dict[str, Trial] = {}
     refused: dict[str, str] = {}
     with one_thread():
-        for candidate in [] if measured.labels or form == "class-tree" else _candidates(measured, form, transform):
+        for candidate in (
+            [] if measured.labels or form == "class-tree" else _candidates(measured, form, transform, is_wavelength)
+        ):
             try:
                 trials[candidate.name] = replace(candidate, eliminate=eliminate, seed=seed).attempt(measured)
             except InputError as error:
                 refused[candidate.form] = str(error)
         if not trials and refused:
             raise InputError(next(iter(refused.values())))
-        chosen = simplest_good(trials) if trials else "class-tree"
-        if not trials or (form == "auto" and is_wavelength):
+        chosen = _as_planned(simplest_good(trials), trials, measured) if trials else "class-tree"
+        if not trials or (form == "auto" and is_wavelength and "tree" in trials):
             try:
                 trials["class-tree"] = _class_trial(everything, measured, is_wavelength, seed)
             except InputError:
@@ -101,23 +112,31 @@ def mixture_fit(
         "is_wavelength": is_wavelength,
         "validation": _comparison(trials, refused, chosen),
         "basis": measured.basis,
+        "usual_setting": _usual_setting(measured),
         "notes": read + measured.notes + _notes(trials, chosen, everything),
-        "versions": library_versions("statsmodels"),
+        "versions": library_versions("scipy"),
     }
     result = MixtureModel(
         measured.components,
         measured.response,
-        measured.process,
-        [measured.inputs[:, -1].min(), measured.inputs[:, -1].max()] if measured.process else [],
+        measured.variables,
         [measured.values.min(), measured.values.max()],
         _region(everything, measured, trials[chosen], is_wavelength),
         {name: trial.fit for name, trial in trials.items()},
         chosen,
         card,
     )
+    result = _with_blank_runs(result, everything) if measured.variables else result
+    result = replace(result, card=card | diagnosis(result, trials[chosen], measured))
     if output:
         result.save(output)
     return result
+
+
+def _usual_setting(data: Experiments) -> np.ndarray:
+    """Each first level, and the median of each number: the middle of its range may have no colour."""
+    is_number = [not one.levels for one in data.variables for _ in range(one.width)]
+    return np.median(data.inputs[:, len(data.components) :], axis=0) * is_number
 
 
 def looks_like_wavelength(response: str, values: np.ndarray) -> bool:
@@ -130,19 +149,22 @@ def looks_like_wavelength(response: str, values: np.ndarray) -> bool:
     )
 
 
-def _candidates(data: Experiments, form: str, transform: str | None) -> list[Candidate]:
+def _candidates(data: Experiments, form: str, transform: str | None, is_wavelength: bool) -> list[Candidate]:
     is_positive = data.values.min() > 0
     if transform is not None:
         transform = choose(transform, TRANSFORMS, "transform")
         if transform != "none" and not is_positive:
             raise InputError(f"a {transform} response needs values above zero")
     if form != "auto":
-        return [Candidate(form, transform or "none")]
+        return [Candidate(form, "reciprocal" if form in diverging.FORMS else transform or "none")]
     transforms = [transform] if transform else TRANSFORMS if is_positive else ["none"]
     # With two components there is no special cubic term.
     orders = [order for order in ORDERS if order != "special-cubic" or len(data.components) > 2]
     polynomials = [Candidate(order, way) for order in orders for way in transforms]
-    return [*polynomials, Candidate("tree", transform or "none"), Candidate("network", transform or "none")]
+    may_diverge = is_wavelength and "reciprocal" in transforms and diverging.temperature_column(data) is not None
+    learners = ("tree", "network") if blend_codes(data.fractions).max() + 1 >= _ENOUGH_FOR_LEARNERS else ()
+    diverging_forms = [Candidate(one, "reciprocal") for one in diverging.FORMS if may_diverge]
+    return [*polynomials, *diverging_forms, *(Candidate(one, transform or "none") for one in learners)]
 
 
 def simplest_good(trials: dict[str, Trial]) -> str:
@@ -153,6 +175,47 @@ def simplest_good(trials: dict[str, Trial]) -> str:
     least = min(own.mean() for own in errors.values())
     good = [name for name, own in errors.items() if own.mean() ** 0.5 <= _AS_GOOD * least**0.5 + 1e-9]
     return min(good, key=lambda name: (trials[name].size, errors[name].mean()))
+
+
+def _as_planned(chosen: str, trials: dict[str, Trial], data: Experiments) -> str:
+    """A small design has no blends to spare for the order that it was made for. The F test then speaks for that."""
+    blends = blend_codes(data.fractions).max() + 1
+    for order in ORDERS:
+        way, polynomial = trials[chosen].fit.transform, trials[chosen].fit.predictor
+        if not isinstance(polynomial, Scheffe) or blends > 1.5 * len(scheffe_terms(order, len(data.components))):
+            continue
+        # Without a test between them, the plain scale is kept.
+        prefix = next(p for p in ("", f"{way}-") if any(trials.get(p + one) for one in ORDERS))
+        simpler = trials.get(prefix + chosen.removeprefix(f"{way}-"), trials[chosen]).solved
+        richer = trials[prefix + order].solved if prefix + order in trials else None
+        if simpler and richer and simpler.spare > richer.spare:
+            extra = (simpler.spare - richer.spare, simpler.squares - richer.squares)
+            is_better = regression.f_test(extra, (richer.spare, richer.squares))[1] < regression.SIGNIFICANCE
+            chosen = prefix + order if is_better and _lacks_fit(trials[chosen]) else chosen
+    return chosen
+
+
+def _lacks_fit(trial: Trial) -> bool:
+    """By its replicates, if there are any."""
+    tests = [row["p_value"] for row in trial.fit.statistics["anova"] if row["source"] == "lack of fit"]
+    return bool(tests) and tests[0] < regression.SIGNIFICANCE
+
+
+def _with_blank_runs(model: MixtureModel, data: Experiments) -> MixtureModel:
+    """A blank that the model cannot explain limits it at its own settings, and not at the blend's others."""
+    model = replace(model, region=replace(model.region, limiting=np.zeros(len(model.region.blank), dtype=bool)))
+    is_blank, (low, high) = np.isnan(data.values), model.response_range
+    blank = np.unique(data.inputs[is_blank], axis=0)
+    if isinstance(model.fit.predictor, Divergence):
+        ends = [low * (1 - _RESPONSE_SLACK), high * (1 + _RESPONSE_SLACK)]
+        model = replace(model, holds_between=ends)
+        predicted = model.fit.estimate(blank)[0]
+        blank = blank[(predicted >= ends[0]) & (predicted <= ends[1])]
+    if not len(blank):
+        return model
+    count, spans = len(model.components), np.ptp(data.inputs, axis=0)
+    scales = np.r_[np.ones(count), spans[:count].max() / spans[count:]]
+    return replace(model, blank_runs=BlankRuns(np.unique(data.inputs[~is_blank], axis=0), blank, scales))
 
 
 def _class_trial(everything: Experiments, measured: Experiments, is_wavelength: bool, seed: int) -> Trial:
@@ -193,17 +256,17 @@ def _comparison(trials: dict[str, Trial], refused: dict[str, str], chosen: str) 
 def _notes(trials: dict[str, Trial], chosen: str, data: Experiments) -> list[str]:
     trial, notes = trials[chosen], []
     if blank := int(np.isnan(data.values).sum()):
-        notes.append(f"{blank} rows have no {data.response}; nothing is claimed near those blends.")
+        notes.append(f"{blank} rows have no {data.response}; nothing is claimed near them.")
     if not trial.folds:
         interval = "the intervals come from replicates alone" if trial.fit.conformal else "there are no intervals"
         notes.append(f"No blend can be spared to test the {chosen} model, so {interval}.")
     elif trial.errors is not None and not trial.fit.labels:
         known = ~np.isnan(data.values)
-        blends = blend_codes(data.fractions[known])
+        blends = run_codes(data.take(known))
         means = np.bincount(blends, data.values[known]) / np.bincount(blends)
         if trial.errors.mean() >= means.var() * (len(means) / (len(means) - 1)) ** 2:
             notes.append(f"On left-out blends, the {chosen} model is no better than guessing the mean.")
         untested = [name for name, other in trials.items() if not other.folds]
-        if untested and len(trials) > 1:
+        if untested and len(trials) > 1 and not chosen.endswith("divergence"):
             notes.append(f"The {untested[0]} model can be fitted but not tested; ask for it by name.")
     return notes

@@ -10,7 +10,7 @@ from lcdesign.files.downloads import Dataset
 from lcdesign.files.tables import read_table
 from lcdesign.formulation.colour import swatch_table
 from lcdesign.formulation.fitting.fit import mixture_fit
-from lcdesign.formulation.model import MixtureModel
+from lcdesign.formulation.models.model import MixtureModel
 
 DATASET = Dataset(
     "cholesteric-colour",
@@ -37,8 +37,7 @@ def colour_data() -> pd.DataFrame:
 
 def refit(path: Path) -> MixtureModel:
     model = mixture_fit(colour_data(), "wavelength_nm", credit=DATASET.citation)
-    model = replace(
-        model, swatches=swatch_table(), card=model.card | {"basis": "wt%", "notes": model.card["notes"][1:]}
-    )
+    card = {name: value for name, value in model.card.items() if name not in ("rows", "answer")}  # these quote the data
+    model = replace(model, swatches=swatch_table(), card=card | {"basis": "wt%", "notes": card["notes"][1:]})
     model.save(path)
     return model

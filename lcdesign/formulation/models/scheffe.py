@@ -2,29 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations, product
 
 import numpy as np
 
+from lcdesign.formulation.models.process import Variable, columns_of
 from lcdesign.learn.features import Features
 from lcdesign.storage import stored
 
 ORDERS = ("linear", "quadratic", "special-cubic", "cubic")
-# A term lists the columns that it multiplies; the process variable follows the components.
+# A term lists the columns that it multiplies; the process variables follow the components.
 # A pair that ends in DIFFERENCE stands for xᵢxⱼ(xᵢ − xⱼ).
 DIFFERENCE = -1
 Terms = list[list[int]]
 
 
-def scheffe_terms(order: str, n_components: int, process_levels: int = 0) -> Terms:
-    """A process variable shifts each component's effect, and with three levels or more may curve."""
+def scheffe_terms(order: str, n_components: int, variables: Sequence[Variable] = (), crossed: bool = True) -> Terms:
+    """A process variable shifts each component's effect, or if not `crossed` all alike.
+
+    Beyond the linear order, variables interact, and one with three values may curve.
+    """
     degree, columns = ORDERS.index(order), range(n_components)
     terms = [[i] for i in columns]
     terms += [list(pair) for pair in combinations(columns, 2) if degree >= 1]
     terms += [[*pair, DIFFERENCE] for pair in combinations(columns, 2) if degree >= 3]
     terms += [list(triple) for triple in combinations(columns, 3) if degree >= 2]
-    terms += [[i, n_components] for i in columns if process_levels >= 2]
-    return terms + ([[n_components, n_components]] if process_levels >= 3 and degree >= 1 else [])
+    own = [range(part.start, part.stop) for part in columns_of(variables, n_components)]
+    terms += [term for z in chain(*own) for term in ([[i, z] for i in columns] if crossed else [[z]])]
+    if degree >= 1 and crossed:
+        terms += [list(pair) for first, second in combinations(own, 2) for pair in product(first, second)]
+    return terms + [[z[0], z[0]] for z, variable in zip(own, variables) if variable.may_curve and degree >= 1]
 
 
 def term_name(term: Sequence[int], names: Sequence[str]) -> str:

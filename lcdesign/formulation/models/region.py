@@ -5,10 +5,33 @@ from typing import Self
 
 import numpy as np
 
+from lcdesign.learn.predictors import row_blocks
 from lcdesign.storage import stored
 
-INSIDE, UNMEASURED, NEAR_BLANK, OTHER_PROCESS = range(4)
+INSIDE, UNMEASURED, NEAR_BLANK, OTHER_PROCESS, BEYOND_RESPONSE = range(5)
 _MAX_FACET_COMPONENTS = 6  # beyond this a hull has too many facets to list
+
+
+def _is_nearer(blank: np.ndarray, measured: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    points = np.r_[measured, blank]
+    nearness = points @ asked.T - 0.5 * (points**2).sum(axis=1, keepdims=True)
+    return nearness[len(measured) :].max(axis=0) > nearness[: len(measured)].max(axis=0) + 1e-12
+
+
+@stored("blank runs")
+@dataclass(frozen=True)
+class BlankRuns:
+    """A blend may show colour at one temperature and none at another, so nearness counts the settings too."""
+
+    measured: np.ndarray
+    blank: np.ndarray
+    scales: np.ndarray  # of each input
+
+    def are_nearest(self, inputs: np.ndarray) -> np.ndarray:
+        blocks = row_blocks(inputs * self.scales, len(self.measured))
+        return np.concatenate(
+            [_is_nearer(self.blank * self.scales, self.measured * self.scales, one) for one in blocks]
+        )
 
 
 @stored("measured region")
@@ -38,10 +61,7 @@ class Region:
         places = np.where(inside, INSIDE, UNMEASURED)
         if self.limiting.any():
             rows = np.flatnonzero(inside)
-            points = np.r_[self.measured, self.blank[self.limiting]]
-            nearness = points @ fractions.T[:, rows] - 0.5 * (points**2).sum(axis=1, keepdims=True)
-            nearer = nearness[len(self.measured) :].max(axis=0) > nearness[: len(self.measured)].max(axis=0) + 1e-12
-            places[rows[nearer]] = NEAR_BLANK
+            places[rows[_is_nearer(self.blank[self.limiting], self.measured, fractions[rows])]] = NEAR_BLANK
         return places
 
     def _in_hull(self, fractions: np.ndarray) -> np.ndarray:

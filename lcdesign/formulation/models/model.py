@@ -1,5 +1,6 @@
 """A saved mixture model: its fits, the one chosen, and the region where they hold."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -8,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.amounts import value_like
 from lcdesign.files.inputs import is_file
 from lcdesign.files.modelfile import Saveable
-from lcdesign.formulation.region import INSIDE, OTHER_PROCESS, Region
-from lcdesign.formulation.scheffe import Scheffe
+from lcdesign.formulation.models.divergence import Divergence
+from lcdesign.formulation.models.process import Variable, columns_of, stated
+from lcdesign.formulation.models.region import BEYOND_RESPONSE, INSIDE, NEAR_BLANK, OTHER_PROCESS, BlankRuns, Region
+from lcdesign.formulation.models.scheffe import Scheffe
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.learn.intervals import Conformal
 from lcdesign.learn.predictors import Projection, Trees
@@ -35,7 +37,7 @@ def untransformed(values: np.ndarray, transform: str) -> np.ndarray:
 
 
 def value_and_scale(predictor: Predictor, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if isinstance(predictor, Scheffe):
+    if isinstance(predictor, Scheffe | Divergence):
         return predictor.predict_with_scale(inputs)
     return predictor.predict(Features(inputs)), np.ones(len(inputs))
 
@@ -67,14 +69,15 @@ class MixtureModel(Saveable):
 
     components: list[str]
     response: str
-    process: str | None
-    process_range: list[float]
+    variables: list[Variable]
     response_range: list[float]
     region: Region
     fits: dict[str, Fit]
     chosen: str
     card: dict[str, Any]
     swatches: np.ndarray | None = None
+    blank_runs: BlankRuns | None = None
+    holds_between: list[float] | None = None  # where set, a response beyond these was never seen, and is not claimed
 
     @classmethod
     def named(cls, source: "str | Path | Self") -> Self:
@@ -90,6 +93,21 @@ class MixtureModel(Saveable):
     @property
     def fit(self) -> Fit:
         return self.fits[self.chosen]
+
+    @property
+    def digits(self) -> int:
+        return 4 - int(np.log10(np.ptp(self.response_range)) // 1)
+
+    @property
+    def host(self) -> str | None:
+        """The component that was most of every blend, and so can make up the rest."""
+        shares = self.region.measured.min(axis=0)
+        return self.components[int(shares.argmax())] if shares.max() > 0.5 else None
+
+    @property
+    def residuals(self) -> pd.DataFrame:
+        """Each measurement beside its fitted and left-out value, and whether it is flagged."""
+        return self.card.get("rows", pd.DataFrame())
 
     @property
     def report(self) -> pd.DataFrame:
@@ -109,7 +127,10 @@ class MixtureModel(Saveable):
         fit = self.fit
         if not isinstance(fit.predictor, Trees):
             return None
-        names = [*(f"{name} %" for name in self.components), *filter(None, [self.process])]
+        names = [
+            *(f"{name} %" for name in self.components),
+            *(name for one in self.variables for name in one.column_names),
+        ]
         scale = np.where(np.arange(len(names)) < len(self.components), 100.0, 1.0)
 
         def answer(value: np.ndarray) -> str:
@@ -118,35 +139,50 @@ class MixtureModel(Saveable):
         return tree_nodes(fit.predictor, names, answer, Projection(np.arange(len(names)), 0 * scale, scale))
 
     def summary(self) -> Result:
-        """The kept model's coefficients or rules, with the comparison and the ANOVA beside them."""
+        """The kept model's answer, then its coefficients or rules, and then the comparison and the ANOVA."""
         table, asides, kept = self.report, [], f"Kept {self.chosen}"
         if figures := {name: value for name, value in self.fit.statistics.items() if name in ("r_squared", "rmse")}:
             table, asides = self.coefficients.assign(model=self.chosen, **figures), [self.report, self.anova]
             kept += f": R² {figures['r_squared']:.5f}, RMSE {figures['rmse']:.3g}"
             kept += "" if self.fit.transform == "none" else f", on the {self.fit.transform} scale"
+        elif len(self.coefficients):
+            table, asides = self.coefficients, [self.report]
         elif tree := self.tree():
             table, asides = pd.DataFrame({"rule": rules(tree)}), [self.report]
-        return Result([table], [f"{kept}.", *self.card["notes"]], "blends.fit", (self,), asides=asides)
+        notes, answer = [f"{kept}.", *self.card["notes"]], self.card.get("answer", [])
+        return Result([table], notes, "blends.fit", (self,), asides=asides, lead=answer)
 
     def check(self) -> None:
-        inputs = self.inputs(self.region.measured[:1], self.process_range[0] if self.process else None)
+        inputs = np.c_[self.region.measured[:1], self.usual_setting[None]]
         self.locate(inputs)
         self.fit.estimate(inputs)
 
-    def inputs(self, fractions: np.ndarray, process: Any) -> np.ndarray:
-        if self.process is None:
-            if process is not None:
-                raise InputError("this model has no process variable, so `at` does not apply")
-            return fractions
-        if process is None:
-            raise InputError(f"this model depends on {self.process}; give it with `at`, or as a column")
-        if isinstance(process, str):
-            process = value_like(process, self.process)
-        return np.c_[fractions, np.broadcast_to(process, len(fractions))]
+    @property
+    def usual_setting(self) -> np.ndarray:
+        """The middle of each range, and each first level."""
+        middles = (one.encoded(np.array(0 if one.levels else (one.low + one.high) / 2))[0] for one in self.variables)
+        return np.concatenate([np.zeros(0), *middles])
+
+    def inputs(self, fractions: np.ndarray, at: Any, read: Mapping[str, np.ndarray] | None = None) -> np.ndarray:
+        """`read` has the variables that a table gives, for each blend."""
+        written, columns = stated(self.variables, at), [fractions]
+        for one in self.variables:
+            if one.name not in written and one.name not in (read or {}):
+                raise InputError(f"this model depends on {one.name}; give it with `at`, or as a column")
+            values = read[one.name] if read and one.name in read else one.value_of(written[one.name])
+            columns.append(one.encoded(np.broadcast_to(values, len(fractions))))
+        return np.hstack(columns) if self.variables else fractions
 
     def locate(self, inputs: np.ndarray) -> np.ndarray:
         places = self.region.locate(inputs[:, : len(self.components)])
-        if self.process:
-            low, high = self.process_range
-            places[(places == INSIDE) & ~((inputs[:, -1] >= low) & (inputs[:, -1] <= high))] = OTHER_PROCESS
+        for one, own in zip(self.variables, columns_of(self.variables, len(self.components))):
+            is_within = ((inputs[:, own] >= one.low) & (inputs[:, own] <= one.high)).all(axis=1)
+            places[(places == INSIDE) & ~is_within] = OTHER_PROCESS
+        if self.blank_runs:
+            rows = np.flatnonzero(places == INSIDE)
+            places[rows[self.blank_runs.are_nearest(inputs[rows])]] = NEAR_BLANK
+        if self.holds_between:
+            rows, (low, high) = np.flatnonzero(places == INSIDE), self.holds_between
+            values = self.fit.estimate(inputs[rows])[0]
+            places[rows[~((values >= low) & (values <= high))]] = BEYOND_RESPONSE
         return places

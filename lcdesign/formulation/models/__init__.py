@@ -1,0 +1,1 @@
+"""What a fitted mixture model is made of, and where it holds."""
