@@ -30,6 +30,8 @@ _HOMES = {
     "mixture_predict": "formulation.prediction",
     "mixture_map": "formulation.ternary",
     "mixture_plan": "formulation.plans",
+    "mixture_optimize": "design.mixtures.optimize",
+    "mixture_dopant": "formulation.dopants.amounts",
     "mixture_peaks": "formulation.spectra.peaks",
     "mixture_eutectic": "design.mixtures.eutectic",
     "Labelling": "textures.training.examples",

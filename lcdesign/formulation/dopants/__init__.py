@@ -1,0 +1,1 @@
+"""Chiral dopants: their twisting powers, and the amounts for a colour."""
