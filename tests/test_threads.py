@@ -76,6 +76,8 @@ VERBS = WITH_WORKERS | {
     "color_target": lambda i: lcdesign.color_target(500 + 100 * i, top=1),
     "mixture_fit": lambda i: lcdesign.mixture_fit(BLENDS, model=("linear", "quadratic")[i]),
     "mixture_predict": lambda i: lcdesign.mixture_predict(("20:25:55", "30:20:50")[i], "cubic"),
+    "mixture_optimize": lambda i: lcdesign.mixture_optimize("default", ("green", "wavelength = 600")[i], top=1),
+    "mixture_dopant": lambda i: lcdesign.mixture_dopant(DATA / "simulated-dopants.csv", 500 + 100 * i),
     "mixture_map": lambda i: lcdesign.mixture_map(),
     "mixture_plan": lambda i: lcdesign.mixture_plan(["A", "B", "C"], "d-optimal", seed=i),
     "mixture_peaks": lambda i: lcdesign.mixture_peaks(
