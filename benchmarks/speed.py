@@ -30,6 +30,7 @@ from benchmarks.simulated_textures import frames, write_run
 from lcdesign import ordinal
 from lcdesign.design.libraries.short_list import build_library
 from lcdesign.files.downloads import cache_folder
+from lcdesign.files.tables import read_table
 from lcdesign.learn.estimators.kohonen import train_map
 from lcdesign.learn.kernels import squared_distances
 from lcdesign.measurements.public import five_ring_rows
@@ -138,6 +139,13 @@ def bare_cubic(blends: np.ndarray) -> np.ndarray:
 def table_file(name: str, frame: pd.DataFrame) -> Path:
     frame.to_csv(name, index=False)
     return Path(name)
+
+
+def spectra_file(count: int) -> Path:
+    nm = np.linspace(200, 1000, 2048)
+    bands = 30 * np.exp(-(((nm - RNG.uniform(450, 700, (count, 1))) / 15) ** 2))
+    columns = {f"s{i}": band + RNG.normal(5, 0.4, 2048) for i, band in enumerate(bands)}
+    return table_file("spectra.csv", pd.DataFrame({"nm": nm} | columns).round(2))
 
 
 def cases(large: bool) -> Iterator[tuple[str, list, Callable[[], object], Callable[[], object] | None]]:
@@ -259,13 +267,36 @@ def cases(large: bool) -> Iterator[tuple[str, list, Callable[[], object], Callab
         partial(lcdesign.mixture_plan, size(3, 10), "d-optimal"),
         None,
     )
-    nm = np.linspace(200, 1000, 2048)
-    bands = 30 * np.exp(-(((nm - RNG.uniform(450, 700, (size(3, 300), 1))) / 15) ** 2))
-    spectra = table_file(
-        "spectra.csv",
-        pd.DataFrame({"nm": nm} | {f"s{i}": b + RNG.normal(5, 0.4, 2048) for i, b in enumerate(bands)}).round(2),
+    other = table_file(
+        "other.csv",
+        pd.DataFrame(parts, columns=list("ABC")).assign(
+            clearing_c=parts @ [0.45, 0.85, 0.6] + RNG.normal(0, 0.3, len(parts))
+        ),
     )
-    yield f"mixture peaks, {len(bands)}", ["mixture", "peaks", spectra], partial(lcdesign.mixture_peaks, spectra), None
+    lcdesign.mixture_fit(other, model="linear", output="c.lcd")
+    goal = "wavelength = 560, max clearing"
+    yield (
+        f"mixture optimize, top {size(3, 30)}",
+        ["mixture", "optimize", "--model", "m.lcd,c.lcd", "--goal", goal, "--top", size(3, 30)],
+        partial(lcdesign.mixture_optimize, ["m.lcd", "c.lcd"], goal, top=size(3, 30)),
+        None,
+    )
+    shares = RNG.uniform(1, 4, (size(10, 2000), size(1, 6)))
+    twists = shares @ [100, -10, 30, -50, 5, 15][: shares.shape[1]] * RNG.normal(1, 0.01, len(shares))
+    doped = table_file("doped.csv", pd.DataFrame(shares).add_prefix("D").assign(pitch_nm=1e5 / np.abs(twists)))
+    yield (
+        f"mixture dopant, {shares.shape[1]} in {len(shares):,} rows",
+        ["mixture", "dopant", doped, "--target", 550],
+        partial(lcdesign.mixture_dopant, doped, 550),
+        None,
+    )
+    spectra = spectra_file(size(3, 300))
+    yield (
+        f"mixture peaks, {size(3, 300)}",
+        ["mixture", "peaks", spectra],
+        partial(lcdesign.mixture_peaks, spectra),
+        None,
+    )
     pure = table_file(
         "pure.csv", pd.DataFrame(RNG.uniform(20, 60, (size(3, 50), 3)), columns=["melting_c", "enthalpy", "clearing_c"])
     )
@@ -406,6 +437,19 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         "≤ 10",
         seconds(partial(lcdesign.color, sheet), 9),
         seconds(partial(pd.read_csv, sheet), 9),
+    )
+    spectra = spectra_file(300)
+    yield (
+        "peaks of 300 spectra from the shell; a script that reads them with pandas",
+        "≤ 3",
+        seconds(partial(shell, "mixture", "peaks", spectra), 5),
+        seconds(partial(python, "-c", f"import pandas; pandas.read_csv('{spectra}')"), 5),
+    )
+    yield (
+        "the same in Python; our table reader alone",
+        "≤ 3",
+        seconds(partial(lcdesign.mixture_peaks, spectra), 5),
+        seconds(lambda: (table := read_table(spectra)).matrix(table.columns), 5),
     )
     library = build_library()
     members = [s for s, *_ in library.members(sorted(RNG.choice(library.size, 100_000, replace=False).tolist()))]

@@ -4,7 +4,7 @@ import pkgutil
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -52,10 +52,18 @@ def complete_database(*quantities: Quantity) -> Database:
     return load_database([source.DATASET.name for source in all_sources()], quantities)
 
 
-@lru_cache(maxsize=2)
+@cache
+def _read(source: Source) -> tuple[list[Measurement], Counter[str]]:
+    counts: Counter[str] = Counter()
+    return list(source.measurements(counts)), counts
+
+
+@lru_cache(maxsize=4)
 def _curate(cached: tuple[Source, ...], quantities: frozenset[str]) -> Database:
     counts: Counter[str] = Counter()
-    compounds = merge(one for source in cached for one in source.measurements(counts) if one.quantity in quantities)
+    for source in cached:
+        counts.update(_read(source)[1])
+    compounds = merge(one for source in cached for one in _read(source)[0] if one.quantity in quantities)
     counts["duplicates merged"] = sum(len(own) - 1 for own in compounds.reports.values())
     for own in compounds.conflicts:
         counts.update({"duplicates merged": 1 - len(own), f"{own[0].quantity} conflicts dropped": 1})

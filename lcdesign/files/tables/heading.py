@@ -19,7 +19,7 @@ def without_unit(name: str) -> str:
     """`COC` for `COC (wt%)`, `COC [g]` or `COC / %`."""
     return (
         re.sub(
-            r"\s*(\(.*\)|\[.*\]|[/_, ]\s*((wt|mol|mass)\.?[ -]?)?%|/\s*(°C|K|nm|[km]?g))\s*$",
+            r"\s*([(（].*[)）]|\[.*\]|[/_, ]\s*((wt|mol|mass)\.?[ -]?)?%|/\s*(°C|K|nm|[km]?g))\s*$",
             "",
             name,
             flags=re.IGNORECASE,
