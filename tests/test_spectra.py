@@ -95,3 +95,21 @@ def test_a_slope_or_the_ultraviolet_edge_is_no_band():
 def test_the_mode_can_be_stated():
     wide_notch = 0.9 - 0.45 * (np.abs(NM - 600) < 135)
     assert band_of(wide_notch, mode="transmission")["wavelength_nm"] == pytest.approx(600, abs=1)
+
+
+@pytest.mark.parametrize("header", ["%T", "sample", "Abs"])
+@pytest.mark.parametrize(
+    ("notches", "dye", "centres"),
+    [([(455, 505), (620, 680)], 0, [480, 650]), ([(430, 790)], 0, [610]), ([(590, 650)], 1, [620, 450])],
+)
+def test_notches_beside_the_ultraviolet_edge_and_a_dye(header, notches, dye, centres):
+    nm = np.arange(350.0, 901)
+    lost = sum((0.5 - 0.05 * place) * ((nm >= short) & (nm <= long)) for place, (short, long) in enumerate(notches))
+    passed = (0.9 - np.convolve(lost, np.ones(3) / 3, "same")) / (1 + np.exp((365 - nm) / 10))
+    passed = passed * 10 ** (-dye * np.exp(-0.5 * ((nm - 450) / 30) ** 2)) + np.random.default_rng(0).normal(
+        0, 0.002, len(nm)
+    )
+    row = lcdesign.mixture_peaks(
+        pd.DataFrame({"nm": nm, header: -np.log10(passed) if header == "Abs" else 100 * passed})
+    ).iloc[0]
+    assert list(row[["wavelength_nm", "second_band_nm"]].dropna()) == pytest.approx(centres, abs=3)

@@ -10,9 +10,9 @@ REFLECTION, TRANSMISSION, ABSORBANCE = MODES = ("reflection", "transmission", "a
 NO_PEAK, RUNS_OFF = "no peak", "runs off the range"
 _CLEAR_OF_NOISE = 7.5  # standard deviations from trough to crest
 _LEAST_CONTRAST = 0.15  # of the level at its crest
-_NARROWEST, _WIDEST_ROUND, _WIDEST_FLAT, _STEEP, _END = 0.008, 0.3, 0.6, 0.07, 0.035  # as shares of the wavelength
+_NARROWEST, _WIDEST_ROUND, _WIDEST_FLAT, _STEEP, _END = 0.008, 0.3, 0.8, 0.07, 0.035  # as shares of the wavelength
 _ABSORBS_BELOW_NM = 350, 420  # a whole dip below the first, or an edge below the second, is the molecules' own
-_LEAST_LOSS = 0.035  # of the light, for a notch
+_LEAST_LOSS, _MOST_LOSS = 0.035, 0.65  # of the light, for a notch
 _FLAT_FROM = 0.68  # the width at the top over that at half height; a Gaussian's is 0.5
 _TOP = 0.84  # the centre is read at this share of the height, above most side fringes
 
@@ -33,12 +33,21 @@ class Band(NamedTuple):
     long_edge: float
     width: float  # at half height
     height: float
+    is_flat: bool = False
 
 
 class Reading(NamedTuple):
     curve: Curve  # as it was measured, over the usable range
     mode: str
     bands: list[Band]  # the main one first
+
+    @property
+    def may_be_dye(self) -> bool:
+        """A band takes half of unpolarised light, and is flat before it takes most of one polarisation."""
+        if self.mode == REFLECTION or self.verdict or self.bands[0].is_flat:
+            return False
+        height = self.bands[0].height
+        return (1 - 10**-height if self.mode == ABSORBANCE else height / self.curve.values.max()) > _MOST_LOSS
 
     @property
     def verdict(self) -> str:
@@ -83,7 +92,9 @@ def _humps(curve: Curve) -> list[Hump]:
 class _Finder:
     def __init__(self, curve: Curve, least_height: float) -> None:
         """`least_height` is above zero where the light has passed through the sample."""
-        self.curve, self.least_height, self.humps = curve, least_height, _humps(curve)
+        self.curve, self.least_height = curve, least_height
+        absorbs_below = _ABSORBS_BELOW_NM if least_height else (0, 0)
+        self.humps = [one for one in _humps(curve) if curve.nm[one.stop] >= absorbs_below[one.is_cut]]
         # Fringes are evenly spaced in wavenumber.
         half_step = (curve.nm[1] - curve.nm[0]) / 2
         ends = [(1 / (curve.nm[one.start] - half_step), 1 / (curve.nm[one.stop] + half_step)) for one in self.humps]
@@ -117,9 +128,7 @@ class _Finder:
         doubt = 2.5 if is_at_an_end else 1  # the ends are the noisiest
         if hump.height <= doubt * max(clear, _LEAST_CONTRAST * abs(crest), self.least_height):
             return False
-        if self.least_height and long < _ABSORBS_BELOW_NM[hump.is_cut]:
-            return False
-        width = (long - short + nm[1] - nm[0]) / nm[hump.crest]
+        width = 2 * (long - short + nm[1] - nm[0]) / (long + short)
         if not _NARROWEST <= width <= _WIDEST_FLAT or (hump.stop - hump.start < 3 and nm[1] - nm[0] < 3):
             return False
         if width <= _WIDEST_ROUND and not hump.is_cut:
@@ -137,11 +146,11 @@ class _Finder:
         second = next((place for place in real if self._is_second(place, main)), None)
         places = [main] if second is None else [main, second]
         bands = [self._measured(self.humps[place]) for place in places]
-        return (
-            sorted(bands, key=lambda band: np.isnan(band.centre))
-            if self.humps[places[-1]].height > self.humps[main].height / 2
-            else bands
-        )
+        # Where light passes through, a rounded dip beside a flat one is a dye's.
+        bands.sort(key=lambda band: bool(self.least_height) and not band.is_flat)
+        if self.humps[places[-1]].height > self.humps[main].height / 2:
+            bands.sort(key=lambda band: np.isnan(band.centre))
+        return bands
 
     def _is_one_of_many(self, main: int) -> bool:
         """Among fringes or ripples, chance sets some apart. A band's own side fringes are much narrower than it."""
@@ -152,13 +161,16 @@ class _Finder:
         """And not a side fringe of the main band, which would be near it and narrow."""
         share, ratio = self.humps[place].height / self.humps[main].height, self.widths[place] / self.widths[main]
         is_far = abs(self.middles[place] - self.middles[main]) > 2.5 * self.widths[main]
-        return (share > 0.12 and ratio > 0.7 and not self.humps[place].is_cut) or (share > 0.5 and is_far)
+        is_whole = share > 0.12 and ratio > 0.7 and not self.humps[place].is_cut
+        is_flat = share > 0.2 and ratio > 0.3 and self._measured(self.humps[place]).is_flat
+        return is_whole or is_flat or (share > 0.5 and is_far)
 
     def _measured(self, hump: Hump) -> Band:
         (short, short_top, rise), (long, long_top, fall) = self._side(hump, -1), self._side(hump, 1)
         # Unresolved side fringes broaden a flat band's foot, so its true edges lie near its top.
-        edges = (short_top, long_top) if long_top - short_top > _FLAT_FROM * (long - short) else (short, long)
-        return Band((short_top + long_top) / 2, *edges, long - short, float(np.nanmean([rise, fall])))
+        is_flat = bool(long_top - short_top > _FLAT_FROM * (long - short))
+        edges = (short_top, long_top) if is_flat else (short, long)
+        return Band((short_top + long_top) / 2, *edges, long - short, float(np.nanmean([rise, fall])), is_flat)
 
     def _side(self, hump: Hump, way: int) -> tuple[float, float, float]:
         """Where it passes half and `_TOP` of its height, and that height. Each side has its own foot and top."""
@@ -210,11 +222,21 @@ def find_bands(nm: np.ndarray, values: np.ndarray, stated: str = "", is_certain:
 
     if is_certain or stated in (REFLECTION, ABSORBANCE):
         return read(stated)
+
+    def is_highest(band: Band) -> bool:
+        """Otherwise it is only the clear stretch between the ultraviolet's edge and a notch."""
+        own = smooth.values[(smooth.nm >= band.short_edge) & (smooth.nm <= band.long_edge)]
+        return bool(own.max(initial=-np.inf) >= smooth.values[smooth.nm > band.centre].max(initial=-np.inf))
+
     is_notched = skew < (0.3 if stated else -0.3)
     first = read(TRANSMISSION if is_notched else REFLECTION)
+    if not is_notched and not first.verdict and not is_highest(first.bands[0]):
+        notched = read(TRANSMISSION)
+        return notched if stated or (not notched.verdict and first.bands[0].centre < _ABSORBS_BELOW_NM[1]) else first
     if not first.verdict or not (stated or is_notched):
         return first
     second = read(REFLECTION if is_notched else TRANSMISSION)
     # Between the ultraviolet's edge and a notch, the clear stretch looks like a very wide band.
     is_band = not second.verdict and second.bands[0].width < _WIDEST_ROUND * second.bands[0].centre
+    is_band = is_band and (not is_notched or is_highest(second.bands[0]))
     return second if is_band and all(one.height < 1.2 * second.bands[0].height for one in first.bands) else first

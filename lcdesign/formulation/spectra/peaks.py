@@ -15,6 +15,7 @@ from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import to_number
 from lcdesign.files.records import beside_input
 from lcdesign.files.tables import Reading, Table
+from lcdesign.files.tables.heading import some_of
 from lcdesign.formulation.spectra import bands
 from lcdesign.formulation.spectra.exports import read_spectra
 from lcdesign.quantities import SAMPLE, WAVELENGTH
@@ -22,7 +23,7 @@ from lcdesign.results import Result, verb
 
 _NOT_SPECTRA = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".svg", ".html", ".lcd", ".docx", ".zip"}
 _DATE = re.compile(r"(?<!\d)(?:20\d\d([-_])\d\d\1\d\d|\d\d([-_])\d\d\2(?:20\d\d))(?!\d)")
-_NO_BAND = bands.Band(*[np.nan] * 5)
+_NO_BAND = bands.Band(np.nan, np.nan, np.nan, np.nan, np.nan)
 _ORDER = ("wavelength_nm", "width_nm", "height", "short_edge_nm", "long_edge_nm", "dn_over_n", "second_band_nm")
 
 
@@ -56,6 +57,8 @@ def mixture_peaks(
     """
     if components and blends is not None:
         raise InputError("give `components` or `blends`, not both")
+    if isinstance(spectra, np.ndarray):
+        spectra = pd.DataFrame(spectra).rename(columns={0: WAVELENGTH.name}).rename(columns=lambda name: f"{name}")
     reader, is_frame = Reading(**reading), isinstance(spectra, pd.DataFrame | pd.Series)
     if (
         is_frame
@@ -96,6 +99,8 @@ def mixture_peaks(
         )
         table = beside_input(parts, table)
     notes = reader.notes() if readings else []
+    if doubtful := [sample for sample, found in readings if found.may_be_dye]:
+        notes.append(f"A dip so deep and rounded may be a dye's, and no reflection band: {some_of(doubtful)}.")
     return Result([table], notes, "blends.spectra", (readings,), rows="spectra", strict=strict)
 
 
