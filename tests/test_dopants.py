@@ -55,6 +55,7 @@ def test_two_components_get_a_curve(tmp_path):
         {"Conc. (wt%)": SHARES, "λ (nm)": NM, "sample": list("abcd"), "T (°C)": 25},
         {"No.": [1, 2, 3, 4], "D, wt%": SHARES, "Pitch (µm)": NM / 1600, "cell gap": [5, 9, 5, 9]},
         {"weight fraction": SHARES / 100, "pitch_nm": NM / 1.6},
+        {"D": SHARES, "Half pitch (µm)": NM / 3200},
         {"E7": 1 - SHARES / 100, "D": SHARES / 100, "peak": NM},
         {"D (mg)": SHARES * [10, 20, 10, 5], "E7 (g)": (100 - SHARES) * [0.01, 0.02, 0.01, 0.005], "wavelength": NM},
         {"host": "E7", "dopant": ["D", "", "d", ""], "concentration": SHARES, "wavelength": NM},
@@ -125,3 +126,18 @@ def test_intervals_cover():
             ]
         )
     assert ((np.mean(hits, axis=0) > 0.82) & (np.mean(hits, axis=0) < 0.98)).all()
+
+
+def test_a_dopant_that_stops_dissolving():
+    shares = np.array([2, 2.5, 3, 3.5, 4, 5, 6])
+    amounts = lcdesign.mixture_dopant(pd.DataFrame({"D": shares, "wavelength": 1600 / shares.clip(max=3.6)}), "420,500")
+    assert list(amounts["percent"]) == [3.81, 3.2] and list(amounts["in_domain"]) == [False, True]
+
+
+def test_achiral_additives_count_as_host():
+    data = pd.DataFrame(
+        {"D": SHARES, "monomer": [5, 10, 5, 10], "initiator": 0.5, "wavelength": NM + np.array([1, 2, -1, 0])}
+    )
+    for named in (None, "D"):
+        amounts = lcdesign.mixture_dopant(data, 550, dopants=named)
+        assert list(amounts["dopant"]) == ["D"] and "monomer and initiator" in " ".join(amounts.attrs["notes"])

@@ -133,6 +133,7 @@ def dopant(
     htp: Annotated[
         str | None, typer.Option(help="Known twisting powers in 1/µm, negative if left-handed: R5011=110.")
     ] = None,
+    dopants: Annotated[str | None, typer.Option(help="Which components are chiral; by default all that twist.")] = None,
     left: Annotated[
         str | None, typer.Option(help="The left-handed dopants, or none, where the table does not say.")
     ] = None,
@@ -145,7 +146,7 @@ def dopant(
     to: options.ToPicture,
 ) -> None:
     """Each chiral dopant's helical twisting power, and how much of it gives a colour."""
-    known = {"fix": fix, "htp": htp, "left": left, "refractive_index": refractive_index}
+    known = {"fix": fix, "htp": htp, "dopants": dopants, "left": left, "refractive_index": refractive_index}
     to.show(lcdesign.mixture_dopant.result(file, target, **known, grams=grams, **reading), views.dopant_amounts)
 
 

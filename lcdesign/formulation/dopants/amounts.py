@@ -15,6 +15,7 @@ from lcdesign.files.tables import Reading
 from lcdesign.formulation import colour
 from lcdesign.formulation.blends import component_index, named_parts
 from lcdesign.formulation.component_columns import check_grams
+from lcdesign.formulation.dopants.sifting import chiral_ones, without_saturated
 from lcdesign.formulation.dopants.table import MAX_DOPANTS, Doped, read_doped
 from lcdesign.formulation.dopants.twist import Twist, fit_twists
 from lcdesign.formulation.fitting.diagnosis import outliers
@@ -77,6 +78,8 @@ class System:
 
     def objection(self, fractions: np.ndarray) -> str:
         for name, share, own in zip(self.dopants, fractions, self.data.fractions.T) if self.data else ():
+            if self.data and share > self.data.soluble.get(name, 1):
+                return f"over about {100 * self.data.soluble[name]:.2g}%, {name} gave no more twist"
             if share > _FURTHER * own.max():
                 return f"{name} was measured up to {100 * own.max():.3g}%; more may twist less, or not dissolve"
         return ""
@@ -89,6 +92,7 @@ def mixture_dopant(
     *,
     fix: Any = None,
     htp: Any = None,
+    dopants: str | Sequence[str] | None = None,
     left: str | Sequence[str] | None = None,
     refractive_index: float | None = None,
     grams: float | None = None,
@@ -101,6 +105,7 @@ def mixture_dopant(
         target: Wavelengths or colours, as for `color_target`.
         fix: Dopants that are there already, in percent: "S811=5". Without a target, gives that mixture's colour.
         htp: In place of `data`, known powers in 1/µm, negative if left-handed: "R5011=110".
+        dopants: Which of the table's components are chiral. By default, all that show a twist.
         left: The left-handed dopants, or "none", where the table does not say.
         refractive_index: The host's mean index. By default it is 1.6, and the intervals allow for 1.5 to 1.7.
         grams: Also give the masses to weigh for a batch of this many grams.
@@ -110,13 +115,16 @@ def mixture_dopant(
         >>> lcdesign.mixture_dopant(htp="D=100", target=640, refractive_index=1.6)["percent"].tolist()
         [2.5]
     """
-    if (data is None) == (htp is None) or (htp and left):
-        raise InputError("give either a table, or `htp` with a minus sign for each left-handed dopant")
+    if (data is None) == (htp is None):
+        raise InputError("give one of a table and `htp`")
+    if htp and (left or dopants):
+        raise InputError("`left` and `dopants` go with a table; in `htp`, give a left-handed dopant a minus sign")
     index = USUAL_INDEX if refractive_index is None else refractive_index
     colour.oblique_factor(0, index)
     doubt, reader = INDEX_DOUBT / index * (refractive_index is None), Reading(**reading)
     doped = None if data is None else reader.table(data, read_doped)
-    system = System(*(_fitted(doped, index, left) if doped else _stated(htp)), index, doubt, doped)
+    doped, twists = _fitted(doped, index, dopants, left) if doped else (None, [])
+    system = System(*((doped.dopants, twists) if doped else _stated(htp)), index, doubt, doped)
     check_grams(grams, doped.basis if doped else "")
     fixed, notes = held_shares(fix, system.dopants), reader.notes() + _remarks(system)
     if target is None and not fixed:
@@ -133,16 +141,22 @@ def mixture_dopant(
     )
 
 
-def _fitted(doped: Doped, index: float, left: str | Sequence[str] | None) -> tuple[list[str], list[Twist]]:
-    lefts = [component_index(name, doped.dopants) for name in listed(left) if name.lower() != "none"]
-    known = {one: -1.0 if one in lefts else 1.0 for one in range(len(doped.dopants)) if left is not None}
-    twists = fit_twists(doped.fractions, 1000 * (1 if doped.is_pitch else index) / doped.lengths, doped.hands, known)
+def _fitted(doped: Doped, index: float, dopants: Any, left: Any) -> tuple[Doped, list[Twist]]:
+    lefts = [doped.dopants[component_index(name, doped.dopants)] for name in listed(left) if name.lower() != "none"]
+
+    def fit(data: Doped, heeds_left: bool) -> list[Twist]:
+        known = {one: -1.0 if name in lefts else 1.0 for one, name in enumerate(data.dopants) if heeds_left}
+        return fit_twists(data.fractions, 1000 * (1 if data.is_pitch else index) / data.lengths, data.hands, known)
+
+    named = sorted({component_index(name, doped.dopants) for name in listed(dopants)})
+    doped = without_saturated(doped.only(named or chiral_ones(fit(doped, False)[0])))
+    twists = fit(doped, left is not None)
     if (most := np.abs(twists[0].powers).max()) > _STRONGEST:
         raise InputError(
             f"these give a twisting power of {most:.0f} /µm, which none has; "
             "if they are not percent, write 'fraction' in the header"
         )
-    return doped.dopants, twists
+    return doped, twists
 
 
 def _stated(htp: Any) -> tuple[list[str], list[Twist]]:
@@ -238,11 +252,7 @@ def _recipes(
                 )
                 if share > 0:
                     percent = _as_printed(system, base, one, share, wanted)
-                    low, high = (
-                        sorted(np.nan_to_num(ends, nan=0 if share < 0.5 else 1))
-                        if half_width[-1] > 0
-                        else (np.nan, np.nan)
-                    )
+                    low, high = _around(share, ends) if half_width[-1] > 0 else (np.nan, np.nan)
                     amount = Estimate(*np.array([[percent], [100 * low], [100 * high]])).rounded(
                         max(2, len(plain(percent).partition(".")[2]))
                     )
@@ -257,6 +267,11 @@ def _recipes(
             )
         rows += sorted(found, key=lambda row: (bool(system.objection(row[1])), row[0]["percent"]))
     return rows
+
+
+def _around(share: float, ends: Sequence[float]) -> list[float]:
+    """An end that is never reached leaves the interval open on its side."""
+    return [next((end for end in ends if end <= share), 0), next((end for end in ends if end >= share), 1)]
 
 
 def _crossing(shares: np.ndarray, twists: np.ndarray, needed: float) -> float:
@@ -298,7 +313,7 @@ def _mixture(system: System, fractions: np.ndarray, grams: float | None) -> dict
             "color": colour.span_name(*colour.band(ends[:, 0])),
             "hex": hexes[code] if code >= 0 else None,
             "pitch_nm": round(seen.value[0] / system.index, 1),
-            "handedness": "unknown" if hand.startswith("as ") and len(system.dopants) == 1 else hand,
+            "handedness": "unknown" if hand.startswith("as ") and len(used) == 1 else hand,
             "in_domain": not objection,
             "reason": objection,
         }

@@ -1,7 +1,9 @@
 """A table of doped mixtures: a column for each dopant, or one of names and one of concentrations."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -15,7 +17,9 @@ from lcdesign.quantities import TEMPERATURE, WAVELENGTH, Quantity, name_key
 from lcdesign.units import folded
 
 MAX_DOPANTS = 8
-PITCH = Quantity("pitch_nm", "Pitch", "nm", ("(helical|helix)?pitch(length)?p?", "p0?"), 0, (-1e7, 1e7))
+PITCH = Quantity(
+    "pitch_nm", "Pitch", "nm", ("(helical|helix)?pitch(length)?p?", "p0?", "half(helical)?pitchp?2?"), 0, (-1e7, 1e7)
+)
 DOPANT = Quantity("dopant", "Dopant", "", ("(chiral)?(dopant|additive)(name)?", "compound", "name"))
 HAND = Quantity("handedness", "Handedness", "", ("hand|(helix|helical|twist|screw)?(sense|sign|handedness)",))
 _AMOUNT = "[cxw]|(dopant)?(conc(entration)?|amount|loading|content|(wt|weight|mass|mole?)?(percent|fraction)?)(dopant)?"
@@ -38,6 +42,29 @@ class Doped:
     row_numbers: np.ndarray
     basis: str
     notes: list[str]
+    soluble: Mapping[str, float] = field(default_factory=dict)  # the fraction beyond which a dopant adds no twist
+
+    def take(self, rows: np.ndarray) -> Self:
+        own = {name: getattr(self, name)[rows] for name in ("fractions", "lengths", "hands", "row_numbers")}
+        return replace(self, **own)
+
+    def only(self, dopants: Sequence[int]) -> Self:
+        """The others count as host."""
+        others = " and ".join(name for one, name in enumerate(self.dopants) if one not in dopants)
+        note = [f"Taken to give no twist, and counted in {self.host}: {others}. Add them as you did before."] * bool(
+            others
+        )
+        kept = replace(
+            self,
+            dopants=[self.dopants[one] for one in dopants],
+            fractions=self.fractions[:, dopants],
+            notes=self.notes + note,
+        )
+        if not kept.fractions.any(axis=1).all():
+            raise InputError(
+                f"some mixtures twist with only {others} in them; leave those rows out, or name all `dopants`"
+            )
+        return kept
 
 
 def read_doped(table: Table) -> Doped:
@@ -57,6 +84,7 @@ def read_doped(table: Table) -> Doped:
     if not len(table):
         raise InputError(f"{table.origin} has no values in {column!r}")
     lengths = _lengths(table, column, WAVELENGTH if wavelength else PITCH)
+    lengths *= 2 if "half" in folded(column) else 1
     hands = _hands(table, lengths)
     _refuse_other_conditions(table)
     names, host, fractions, basis = _concentrations(table)

@@ -81,7 +81,10 @@ def fit_twists(fractions: np.ndarray, sizes: np.ndarray, hands: np.ndarray, know
     """Each choice of hands that the measurements allow, the best first. `sizes` are 1/p, and `known` some hands."""
     count = fractions.shape[1]
     if np.linalg.matrix_rank(fractions / np.linalg.norm(fractions, axis=0), tol=1e-3) < count:
-        raise InputError("the dopants always come in the same proportions, or the rows are too few; measure each alone")
+        raise InputError(
+            "the dopants always come in the same proportions, or the rows are too few; "
+            "measure each alone, or name the `dopants`"
+        )
     # Where one dopant is most of the chiral part, the others disturb it least.
     purest = (fractions / fractions.sum(axis=1, keepdims=True)).argmax(axis=0)
     guesses = (sizes[purest] / fractions[purest].sum(axis=1), np.ones(count))
