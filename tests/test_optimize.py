@@ -59,7 +59,7 @@ def test_classes_and_other_responses(models):
     viscosity = DATA[list("ABC")].assign(**{"Viscosity (mPa s)": 20 + DATA["A"]})
     all_three = [models[0], lcdesign.mixture_fit(film), lcdesign.mixture_fit(viscosity)]
     best = lcdesign.mixture_optimize(all_three, "color = green, texture = planar, min viscosity").iloc[0]
-    assert best["texture"] == "planar" and 30 < best["A"] < 32 and 500 < best["wavelength_nm"] < 570
+    assert best["texture"] == "planar" and 33 < best["A"] < 37 and 500 < best["wavelength_nm"] < 570
 
 
 def test_open_process_variables_are_sought():
@@ -76,3 +76,8 @@ def test_what_no_model_knows_is_refused(models, goal, cause):
         lcdesign.mixture_optimize(models, goal)
     with pytest.raises(InputError, match="same components"):
         lcdesign.mixture_optimize(["default", models[1]], goal)
+
+
+def test_a_goal_can_name_a_component(models):
+    best = lcdesign.mixture_optimize(models, "wavelength = 560, A > 15, min B", top=1)
+    assert 15 <= best["A"][0] < 15.5 and best["wavelength_nm"][0] == pytest.approx(560, abs=1)

@@ -29,7 +29,7 @@ from lcdesign.units import CELSIUS, FAHRENHEIT, KELVIN, UNITS, find_unit, folded
 RANGE = Quantity("range_c", "Mesophase range", "°C")  # clearing less melting
 CHIRAL = "chiral"  # a wish that the structure itself answers
 MAX_CHARACTERS = 500
-_EXAMPLE = "write it like 60-120, or 'nematic, melting < 10, clearing > 60, delta_eps > 8'"
+EXAMPLE = "write it like 60-120, or 'nematic, melting < 10, clearing > 60, delta_eps > 8'"
 _POINT = "(?: points?| temperatures?)?"
 _ONE_PHASE = r"(?:n\*?|sm[a-k]?\*?|ch|col\w?|lc)"
 _NAMES = {
@@ -142,7 +142,7 @@ class Goal:
 
 def _of_pair(goal: Any) -> Goal:
     if goal is not None and (not isinstance(goal, Sized) or len(goal) not in (0, 2)):
-        raise InputError(f"a goal is text, or a pair of temperatures; {_EXAMPLE}")
+        raise InputError(f"a goal is text, or a pair of temperatures; {EXAMPLE}")
     ends: list[Any] = [] if goal is None else list(goal)  # type: ignore[call-overload]
     is_range = len(ends) == 2 and all(np.isfinite(typed_value(end, CLEARING)) for end in ends)
     if is_range and is_number(str(ends[0])):  # so that (330, "390 K") is 330-390 K
@@ -343,7 +343,7 @@ class _Reader:
             if is_upper[0]:
                 return Goal.over_range(None, limit)
             return Goal.over_range(_doubt_kelvin(limit, bool(stated)), None if found[0][0] else limit)
-        raise InputError(f"cannot read the goal {self.goal[:80]!r}; {_EXAMPLE}")
+        raise InputError(f"cannot read the goal {self.goal[:80]!r}; {EXAMPLE}")
 
     def _refuse_other_words(self, rest: str, has_range: bool) -> None:
         """Otherwise "isotropic above 120" would be read as its opposite."""
@@ -353,8 +353,8 @@ class _Reader:
             own = [name for name in (*self.numbers, *self.classes) if not quantity_of(name)]
             hint = f"; this model also has {', '.join(own[:8])}" if own else ""
             if any(re.fullmatch(pattern, unknown[0]) for pattern in self.names):
-                raise InputError(f"cannot heed what the goal {self.goal[:80]!r} asks of {unknown[0]!r}; {_EXAMPLE}")
-            raise InputError(f"cannot heed {unknown[0]!r} in the goal {self.goal[:80]!r}; {_EXAMPLE}{hint}")
+                raise InputError(f"cannot heed what the goal {self.goal[:80]!r} asks of {unknown[0]!r}; {EXAMPLE}")
+            raise InputError(f"cannot heed {unknown[0]!r} in the goal {self.goal[:80]!r}; {EXAMPLE}{hint}")
 
 
 def _doubt_kelvin(melting: float, has_unit: bool) -> float:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from lcdesign.design.goals import Goal
+from lcdesign.design.goals import EXAMPLE, Goal
 from lcdesign.design.judging import Facts
 from lcdesign.errors import InputError
 from lcdesign.formulation import colour
@@ -20,6 +20,8 @@ from lcdesign.quantities import WAVELENGTH, name_key
 from lcdesign.results import Estimate
 
 MAX_MODELS = 10
+_EXAMPLE = "write it like 'wavelength = 560, clearing > 65, min viscosity'"
+_BLUR = 0.05  # of each range: where a class ends is known no better
 _NEAR_NM, _NEAR_SHARE = 5.0, 1 / 40  # how near "=" must come: for a colour, and else of the measured range
 
 
@@ -64,23 +66,35 @@ class Responses:
     def numbers(self) -> dict[str, MixtureModel]:
         return {name: one for name, one in self.models.items() if not one.fit.labels}
 
+    @property
+    def shares(self) -> list[str]:
+        """The components, which a goal can name too."""
+        return [name for name in self.components if name not in self.models]
+
     def near(self, name: str) -> float:
+        if name in self.shares:
+            return 0.05
         model = self.models[name]
         return _NEAR_NM if is_colour_model(model) else float(f"{_NEAR_SHARE * np.ptp(model.response_range):.1g}")
 
     def goal(self, written: str) -> tuple[Goal, list[str]]:
         """Also gives notes on how colours were read."""
         if not isinstance(written, str):
-            raise InputError('write the goal as text, like "wavelength = 560, clearing > 65"')
+            raise InputError(f"a goal is text; {_EXAMPLE}")
         labels = [label for one in self.models.values() for label in one.fit.labels]
         notes: list[str] = []
         text = self._with_wavelengths(written, notes) if WAVELENGTH.name in self.models else written
         for name in set(self.models) - set(self.numbers):  # as in "texture = planar"
             text = re.sub(rf"(?i)(?<!\w){re.escape(name)}\s*(?:==?|:|is )", " ", text)
-        goal = Goal.parse(text, list(self.numbers), labels, {name: self.near(name) for name in self.numbers})
+        names = [*self.numbers, *self.shares]
+        try:
+            goal = Goal.parse(text, names, labels, {name: self.near(name) for name in names})
+        except InputError as error:
+            advice = "; for a red start, use `color_target()`" * bool(re.search("(?i)start|bandwidth", text))
+            raise InputError(str(error).replace(EXAMPLE, _EXAMPLE) + advice) from None
         asked = [*goal.quantities, *(wish.name for wish in goal.wishes)]
         for name in asked:
-            if name not in (*self.numbers, *labels):
+            if name not in (*names, *labels):
                 raise InputError(f"this goal needs a `model` of {name}; these are of {', '.join(self.models)}")
         if not asked:
             raise InputError(f"the goal asks nothing of {', '.join(self.models)}")
@@ -116,16 +130,26 @@ class Responses:
         return (np.array(places) == INSIDE).all(axis=0)
 
     def value(self, name: str, points: np.ndarray) -> np.ndarray:
+        if name in self.shares:
+            return 100 * points[:, self.components.index(name)]
         return self.models[name].fit.estimate(self.inputs(self.models[name], points))[0]
 
     def facts(self, points: np.ndarray) -> Facts:
-        numbers, chances = {}, dict[str, np.ndarray]()
+        numbers = {name: Estimate.around(self.value(name, points), 0) for name in self.shares}
+        chances: dict[str, np.ndarray] = {}
         for name, model in self.models.items():
             inputs, (least, most) = self.inputs(model, points), model.response_range
             if model.fit.labels:
                 # A leaf's few blends always agree, so it is trusted only as far as the tree was right on others.
                 kept = next(row for row in model.card["validation"] if row["model"] == model.chosen)
-                trust, shares = kept["left_out_accuracy"], value_and_scale(model.fit.predictor, inputs)[0]
+                steps = _BLUR * np.ptp(model.region.measured, axis=0) * np.eye(inputs.shape[1], len(self.components))
+                around = [
+                    inputs + way * np.pad(step, (0, inputs.shape[1] - len(step)))
+                    for step in steps[: len(self.components)]
+                    for way in (1, -1)
+                ]
+                votes = [value_and_scale(model.fit.predictor, near)[0] for near in around]
+                trust, shares = kept["left_out_accuracy"], np.mean(votes, axis=0)
                 chances |= dict(
                     zip(model.fit.labels, (trust * shares + (1 - trust) * (1 - shares) / (shares.shape[1] - 1)).T)
                 )

@@ -17,7 +17,7 @@ from lcdesign.design.mixtures.optimize import Overlay
 from lcdesign.files.numbers import plain
 from lcdesign.reports import look
 from lcdesign.reports.blends.curves import minor_axis, minor_label, with_band
-from lcdesign.reports.blends.ternary_map import contours, held_in_words, paint, plane_axes
+from lcdesign.reports.blends.ternary_map import contours, held_in_words, labelled_contours, paint, plane_axes
 from lcdesign.reports.pages import Section, write_report
 
 _MISSES = "#fdf6ec"
@@ -78,6 +78,12 @@ def _triangle(overlay: Overlay, judged: Judgement, is_known: np.ndarray, holds: 
                 linestyles="-",
             )
             handles.append(Line2D([], [], color=shade, label="\n".join(map(str, own))))
+        if goal.objective:
+            values = np.where(is_known, judged.facts.number(goal.objective.quantity).value, np.nan)
+            labelled_contours(axes, plane.showing(plane.blends()), values, look.GREY)
+            handles.append(Line2D([], [], color=look.GREY, lw=0.6, label=goal.objective.quantity))
+        measured = plane.showing(next(iter(overlay.search.responses.models.values())).region.measured)
+        handles.append(axes.scatter(*measured.T, s=8, color=look.GREY, label="measured", zorder=4, clip_on=False))
         for number, recipe in _shown(overlay):
             axes.scatter(*recipe[:, None], s=130, c="white", edgecolors=look.INK, zorder=5, clip_on=False)
             axes.text(*recipe, str(number), ha="center", va="center_baseline", fontsize=8, zorder=6)

@@ -117,7 +117,7 @@ def draw_map(ternary: TernaryMap, as_classes: bool) -> tuple[Figure, list[str]]:
         paint(axes, ternary.plane, fills)
         axes.grid(color="white", lw=0.4, alpha=0.6)
         if values is not None and inside.sum() > 3:
-            _labelled_contours(axes, blends, np.where(inside, values, np.nan))
+            labelled_contours(axes, blends, np.where(inside, values, np.nan))
         handles: list[Any] = [
             Patch(color=fill, label=name) for name, fill in (legend | {"not measured": look.PALE}).items()
         ]
@@ -173,8 +173,8 @@ def contours(axes: Any, blends: np.ndarray, values: np.ndarray, levels: Any = 9,
     return None if mesh.mask.all() else Axes.tricontour(axes, mesh, np.nan_to_num(values), levels, **style)
 
 
-def _labelled_contours(axes: Any, blends: np.ndarray, values: np.ndarray) -> None:
-    if lines := contours(axes, blends, values, colors=look.INK, linewidths=0.6):
+def labelled_contours(axes: Any, blends: np.ndarray, values: np.ndarray, shade: str = look.INK) -> None:
+    if lines := contours(axes, blends, values, colors=shade, linewidths=0.6):
         for text in axes.clabel(lines, fontsize=8, fmt="%g"):
             text.set_path_effects([withStroke(linewidth=2, foreground="white")])
             text.set_zorder(6)
