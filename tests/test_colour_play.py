@@ -68,3 +68,17 @@ def test_a_swatch_leads_back_to_its_wavelength(nm):
 def test_a_colour_that_no_band_has_is_refused(written):
     with pytest.raises(InputError):
         lcdesign.color_target(written)
+
+
+def test_a_column_for_each_temperature(play, tmp_path):
+    long = pd.read_csv(DATA / "simulated-colour-play.csv")
+    long.pivot(index=list("ABC"), columns="temperature", values="wavelength_nm").add_suffix(" °C").to_csv(
+        tmp_path / "w.csv"
+    )
+    wide = lcdesign.mixture_fit(tmp_path / "w.csv")
+    assert lcdesign.color("52:38:10", wide, at="20-40").equals(lcdesign.color("52:38:10", play, at="20-40"))
+
+
+def test_a_polynomial_claims_nothing_beyond_the_wavelengths_seen():
+    model = lcdesign.mixture_fit(THERMOCHROMIC, model="reciprocal-quadratic")
+    assert lcdesign.color(["52:38:10", "58:30:12"], model, at="18-36:0.1")["wavelength_nm"].max() < 820

@@ -109,3 +109,17 @@ def test_a_model_in_mole_percent_gives_no_masses():
     data = pd.read_csv(DATA / "simulated-blends.csv").rename(columns={name: f"{name} (mol%)" for name in "ABC"})
     with pytest.raises(InputError, match="mol%"):
         lcdesign.color_target(560, lcdesign.mixture_fit(data), grams=5)
+
+
+@pytest.mark.parametrize("column", ["Clearing (°C)", "Tg (°C)", "Room temp"])
+def test_what_was_only_measured_is_no_process_variable(column):
+    data = pd.read_csv(DATA / "simulated-blends.csv")
+    spread = 0 if column == "Room temp" else data["A"] / 3
+    assert not lcdesign.mixture_fit(data.assign(**{column: 22 + spread + np.arange(20) / 50})).variables
+
+
+def test_no_wavelength_is_given_where_two_dopants_cancel():
+    data = pd.DataFrame([(r, s, 100 - r - s) for r in range(6) for s in range(6)], columns=["R", "S", "E7"])
+    seen = 1600 / (1.1 * data["R"] - 0.8 * data["S"]).abs()
+    model = lcdesign.mixture_fit(data.assign(wavelength=seen.where(seen.between(380, 900))))
+    assert not lcdesign.color(data[seen > 2000], model)["in_domain"].any()

@@ -126,7 +126,10 @@ def colour_play(table: pd.DataFrame) -> pd.DataFrame:
     """The starts stand above it, in words, and a reason under the last of the rows that share it."""
     view = blends(table).filter(regex="^(?!.*_start_c|bandwidth_k$|pitch_nm$)")
     reasons = view["reason"].astype(object)
-    return view.assign(reason=reasons.where(reasons != reasons.shift(-1)))
+    is_last = reasons != reasons.shift(-1)
+    return view.assign(
+        reason=reasons.mask((reasons == reasons.shift()) & (reasons != ""), "these: " + reasons).where(is_last)
+    )
 
 
 def dopant_amounts(table: pd.DataFrame) -> pd.DataFrame:

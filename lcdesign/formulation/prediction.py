@@ -212,6 +212,8 @@ def _swept(
         for row, name in enumerate(names[:_MOST_TOLD])
         if play and row not in read.faults
     ]
+    if play and np.isnan(list(play.values())).all():
+        lead = ["On warming, the peak does not fall through red, green or blue within what was measured."]
     subject = (model, sweep, names, first, optics[0], lead)
     return Result(
         [table],

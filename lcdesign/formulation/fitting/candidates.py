@@ -133,7 +133,7 @@ class Candidate:
         if not regression.is_estimable(data.inputs, terms):
             raise InputError(
                 f"the {self.form} model needs {len(terms)} distinct blends that vary the components independently, "
-                f"and these {runs} do not; see `mixture_plan()`"
+                f"and these {runs}{' runs' * bool(data.variables)} do not; see `mixture_plan()`"
             )
 
 

@@ -7,16 +7,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lcdesign.errors import InputError, choose
+from lcdesign.files.amounts import is_amount, typed_value
 from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import MissingColumn, Table, without_unit
+from lcdesign.files.tables.table import Typed
 from lcdesign.formulation.component_columns import MAX_COMPONENTS, basis_of, component_parts, find_components, with_host
-from lcdesign.formulation.models.process import MAX_LEVELS, MAX_VARIABLES, Variable
+from lcdesign.formulation.models.process import MAX_LEVELS, MAX_VARIABLES, Variable, is_set_temperature
 from lcdesign.formulation.totals import normalised
 from lcdesign.quantities import RESPONSE, TEMPERATURE, WAVELENGTH, name_key
 from lcdesign.units import folded
 
 MAX_ROWS = 5000
+_ROOM_DRIFT = 3.0  # K
 _NO_RESPONSE = r"±|(?<![a-z])(sd|sem|std\w*|err(or)?|uncertainty|notes?|comments?|remarks?|date|operator)(?![a-z])"
 _NO_SETTING = r"rep|run|note|comment|date|file|sample|reason|status|mode|_nm|height|dn_over"
 NO_PEAK = ("nopeak", "colourless", "colorless", "outofrange", "runsofftherange", "nocolour", "nocolor")
@@ -60,6 +63,9 @@ def read_experiments(
     processes = [name for name in asked if name.lower() != "none"]
     if len(processes) > MAX_VARIABLES:
         raise InputError(f"give at most {MAX_VARIABLES} process variables")
+    if response is not None and not isinstance(response, str):
+        raise InputError("`response` is the name of one column; fit each in turn")
+    table = _by_temperature(table)
     if len(table) > MAX_ROWS:
         raise InputError(f"over {MAX_ROWS:,} measurements, the limit for a mixture model")
     if not table.has_header:
@@ -84,7 +90,7 @@ def read_experiments(
     varied = _varied_within_blends(
         table, columns, [c for c in table.columns if c not in taken and c not in table.roles]
     )
-    if not asked and (warm := [c for c in varied if c in spare and TEMPERATURE.rank(table.written(c)) is not None]):
+    if not asked and (warm := [c for c in varied if c in spare and _is_set_temperature(table, c)]):
         processes = [table.take(warm[0], "a process variable")]
     notes = [
         f"The column {column!r} was left; to fit it as a process variable, name it with `process`."
@@ -143,6 +149,31 @@ def _variable(table: Table, column: str) -> tuple[Variable, np.ndarray]:
     return variable, variable.values_in(table, column)
 
 
+def _is_set_temperature(table: Table, column: str) -> bool:
+    """And not a transition that was measured, or the room's."""
+    values = table.numbers(column)
+    return is_set_temperature(table.written(column)) and np.nanmax(values) - np.nanmin(values) > _ROOM_DRIFT
+
+
+def _by_temperature(table: Table) -> Table:
+    """A sheet with a column for each temperature, as one with a row for each."""
+    headers = {c: typed_value(c, TEMPERATURE) for c in table.columns if is_degrees(c)}
+    if len(headers) < 3 or not table.has_header:
+        return table
+    cells = {c: [cell for cell in table.cells[c] for _ in headers] for c in table.columns if c not in headers}
+    cells[TEMPERATURE.name] = [Typed.text_of(round(value, 6)) for value in headers.values()] * len(table)
+    read = [cell for row in zip(*(table.cells[c] for c in headers)) for cell in row]
+    is_colour = 300 < np.nanmedian([table.numbers(c) for c in headers]) < 1000
+    cells[WAVELENGTH.name if is_colour else RESPONSE.name] = read
+    numbers = [number for number in table.row_numbers for _ in headers]
+    long = replace(table, columns=list(cells), cells=cells, row_numbers=numbers, original=None)
+    return long.where([bool(cell.strip()) for cell in read])
+
+
+def is_degrees(cell: str) -> bool:
+    return is_amount(cell) and bool(re.search(r"\d ?(° ?[cf]?|k|c)$", folded(cell.strip())))
+
+
 def _varied_within_blends(table: Table, components: Sequence[str], others: Sequence[str]) -> list[str]:
     """Columns whose values recur from blend to blend and differ within one, as a setting's do."""
     blends = list(zip(*(table.text(column) for column in components)))
@@ -151,7 +182,7 @@ def _varied_within_blends(table: Table, components: Sequence[str], others: Seque
         for column in others
         if not re.search(_NO_SETTING, folded(column))
         and len(set(zip(blends, table.text(column)))) > len(set(blends))
-        and (2 * len(set(table.text(column))) <= len(table) or TEMPERATURE.rank(column) is not None)
+        and (2 * len(set(table.text(column))) <= len(table) or is_set_temperature(column))
     ]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from lcdesign.errors import InputError, choose
+from lcdesign.files.amounts import is_amount
 from lcdesign.files.atomic import spares_inputs
 from lcdesign.files.inputs import description
 from lcdesign.files.modelfile import library_versions
@@ -15,11 +16,11 @@ from lcdesign.formulation import colour
 from lcdesign.formulation.fitting import diverging, regression
 from lcdesign.formulation.fitting.candidates import FORMS, Candidate, Trial, blend_codes, class_tree, run_codes
 from lcdesign.formulation.fitting.diagnosis import diagnosis
-from lcdesign.formulation.fitting.experiments import Experiments, read_experiments
+from lcdesign.formulation.fitting.experiments import Experiments, is_degrees, read_experiments
 from lcdesign.formulation.models.divergence import Divergence
 from lcdesign.formulation.models.model import TRANSFORMS, MixtureModel
 from lcdesign.formulation.models.process import columns_of
-from lcdesign.formulation.models.region import BlankRuns, Region
+from lcdesign.formulation.models.region import INSIDE, BlankRuns, Region
 from lcdesign.formulation.models.scheffe import ORDERS, Scheffe, scheffe_terms
 from lcdesign.parallel import one_thread
 from lcdesign.quantities import name_key
@@ -72,7 +73,7 @@ def mixture_fit(
             form, transform = form.removeprefix(f"{prefix}-"), prefix
     form = choose(form, ("auto", *FORMS), "model")
     reading = Reading.taken_from(layout)
-    everything = reading.table(data, lambda table: read_experiments(table, response, **layout))
+    everything = reading.table(data, lambda table: read_experiments(table, response, **layout), _is_value)
     read = reading.notes()
     if (eliminate and form not in ("auto", *ORDERS)) or (transform and (everything.labels or form == "class-tree")):
         raise InputError("`eliminate` goes with a polynomial `model`, and `transform` with a response of numbers")
@@ -131,6 +132,10 @@ def mixture_fit(
     if output:
         result.save(output)
     return result
+
+
+def _is_value(cell: str) -> bool:
+    return is_amount(cell) and not is_degrees(cell)  # a header may be "20 °C"
 
 
 def _usual_setting(data: Experiments) -> np.ndarray:
@@ -204,10 +209,13 @@ def _lacks_fit(trial: Trial) -> bool:
 def _with_blank_runs(model: MixtureModel, data: Experiments) -> MixtureModel:
     """A blank that the model cannot explain limits it at its own settings, and not at the blend's others."""
     model = replace(model, region=replace(model.region, limiting=np.zeros(len(model.region.blank), dtype=bool)))
-    is_blank, (low, high) = np.isnan(data.values), model.response_range
+    is_blank = np.isnan(data.values)
     blank = np.unique(data.inputs[is_blank], axis=0)
-    if isinstance(model.fit.predictor, Divergence):
-        ends = [low * (1 - _RESPONSE_SLACK), high * (1 + _RESPONSE_SLACK)]
+    if isinstance(model.fit.predictor, Divergence) or (
+        len(blank) and model.card["is_wavelength"] and not model.fit.labels
+    ):
+        seen = np.r_[model.response_range, model.fit.estimate(data.inputs[~is_blank])[0]]
+        ends = [np.nanmin(seen) * (1 - _RESPONSE_SLACK), np.nanmax(seen) * (1 + _RESPONSE_SLACK)]
         model = replace(model, holds_between=ends)
         predicted = model.fit.estimate(blank)[0]
         blank = blank[(predicted >= ends[0]) & (predicted <= ends[1])]
@@ -230,11 +238,16 @@ def _class_trial(everything: Experiments, measured: Experiments, is_wavelength: 
 
 def _region(everything: Experiments, measured: Experiments, trial: Trial, is_wavelength: bool) -> Region:
     blank = np.unique(everything.inputs[np.isnan(everything.values)], axis=0)
-    limiting = np.ones(len(blank), dtype=bool)
-    if is_wavelength and not trial.fit.labels:
-        # Where the model itself says infrared or ultraviolet, seeing no colour agrees with it.
-        limiting = colour.colour_class(trial.fit.estimate(blank)[0]) < len(colour.VISIBLE)
-    return Region.around(np.unique(measured.fractions, axis=0), blank[:, : len(measured.components)], limiting)
+    fractions = blank[:, : len(measured.components)]
+    region = Region.around(np.unique(measured.fractions, axis=0), fractions, np.zeros(len(blank), dtype=bool))
+    if not is_wavelength or trial.fit.labels:
+        return replace(region, limiting=~region.limiting)
+    # Where the model itself says infrared or ultraviolet, seeing no colour agrees with it. But among the coloured
+    # blends, a wavelength beyond the measured ones may be any, as where two dopants cancel.
+    predicted = trial.fit.estimate(blank)[0]
+    is_within = (predicted >= measured.values.min()) & (predicted <= measured.values.max())
+    is_visible = colour.colour_class(predicted) < len(colour.VISIBLE)
+    return replace(region, limiting=is_visible | (~is_within & (region.locate(fractions) == INSIDE)))
 
 
 def _comparison(trials: dict[str, Trial], refused: dict[str, str], chosen: str) -> list[dict[str, Any]]:

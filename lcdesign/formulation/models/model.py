@@ -170,6 +170,8 @@ class MixtureModel(Saveable):
             if one.name not in written and one.name not in (read or {}):
                 raise InputError(f"this model depends on {one.name}; give it with `at`, or as a column")
             values = read[one.name] if read and one.name in read else one.value_of(written[one.name])
+            if np.size(values) not in (1, len(fractions)):
+                raise InputError("`at` takes one value, one for each blend, or for `color()` a range like '20-40'")
             columns.append(one.encoded(np.broadcast_to(values, len(fractions))))
         return np.hstack(columns) if self.variables else fractions
 

@@ -12,10 +12,11 @@ from lcdesign.errors import InputError, choose
 from lcdesign.files.amounts import value_like
 from lcdesign.files.numbers import plain
 from lcdesign.files.tables import Table
-from lcdesign.quantities import TEMPERATURE, name_key, split_header
+from lcdesign.quantities import name_key, quantity_of, split_header
 from lcdesign.storage import stored
 
 MAX_VARIABLES, MAX_LEVELS, MAX_STEPS = 3, 8, 2000
+_TRANSITION = r"transition|glass|start|onset|clear|melt|(?<![a-z])t[ _(-]*(g|n|sm|ch|c[lr]|iso)"
 _RANGE = r"(-?[\d.,]+) ?([^\d\s:-]*?) ?(?:-|–|\.\.|to) ?(-?[\d.,]+) ?([^\d:]*?)(?: ?: ?([\d.,]+))?"
 
 
@@ -40,7 +41,7 @@ class Variable:
 
     @property
     def is_temperature(self) -> bool:
-        return not self.levels and TEMPERATURE.rank(self.name) is not None
+        return not self.levels and is_set_temperature(self.name)
 
     def encoded(self, values: np.ndarray) -> np.ndarray:
         """From numbers, or the places of levels. NaN stays so."""
@@ -77,6 +78,16 @@ class Variable:
     def grid(self) -> np.ndarray:
         """The values that a plan chooses among."""
         return np.arange(len(self.levels)) if self.levels else np.linspace(self.low, self.high, 2 + self.may_curve)
+
+
+def is_set_temperature(name: str) -> bool:
+    """By its name, and not just its unit, which a transition has too."""
+    stem = split_header(name)[0]
+    return (
+        bool(re.search(r"(?<![a-z])(temp[a-z]*|t|stage)(?![a-z])|^$", stem))
+        and not re.search(_TRANSITION, stem)
+        and not quantity_of(name)
+    )
 
 
 def columns_of(variables: Sequence[Variable], start: int = 0) -> list[slice]:
