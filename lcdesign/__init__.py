@@ -38,7 +38,7 @@ _HOMES = {
     "Thermometer": "textures.temperatures",
     "CnnTraining": "textures.cnn",
     "texture_features": "textures.features",
-    "texture_transitions": "textures.transitions",
+    "texture_transitions": "textures.transitions.verb",
     "texture_train": "textures.training.train",
     "texture_predict": "textures.prediction",
     "texture_explain": "textures.explain",

@@ -138,3 +138,10 @@ def dopant_amounts(table: pd.DataFrame) -> pd.DataFrame:
         return table
     repeats = [f"{name}_percent" for name in set(table["dopant"]) if f"{name}_percent" in table]
     return table.drop(columns=[*repeats, "pitch_nm"])
+
+
+def transitions(table: pd.DataFrame) -> pd.DataFrame:
+    if "onset" not in table:
+        return table
+    shown = ["title", "kind", "onset", "temperature", "uncertainty", "end", "order", "before", "after", "note"]
+    return table[shown].rename(columns={"title": "run"})

@@ -13,6 +13,7 @@ _WORDS = {
     "from_percent": "Measured from, %", "to_percent": "To, %", "color": "Colour", "hex": "Swatch",
     "wavelength_nm": "Wavelength, nm", "width_nm": "Width, nm", "short_edge_nm": "Short edge, nm", "dn_over_n": "Δn/n",
     "long_edge_nm": "Long edge, nm", "second_band_nm": "Second band, nm",
+    "title": "Run", **dict.fromkeys(("heating_uncertainty", "cooling_uncertainty", "hysteresis_uncertainty"), "±"),
     "replaced_by": "Set against", "novelty": "Known or new", "measured_lc": "Measured to be a mesogen",
     **{f"p_{kind}": f"Chance of {one.words}" for kind, one in KINDS.items()},
     **{name: f"{one.label}, {one.unit}" for name, one in OF_COMPOUNDS.items() if one.unit},
@@ -21,7 +22,8 @@ _WORDS = {
         for name in (
             "verdict", "phases", "family", "shape", "similarity", "caveats", "reason", "part", "kind", "name", "source",
             "misses", "pick", "change", "made_from", "note", "mixture", "file", "sample", "height", "mode", "status",
-            "dopant", "handedness", "measurements", "blend",
+            "onset", "end", "order", "temperature", "uncertainty", "dark_before", "dark_after", "seen_in", "runs",
+            "heating", "cooling", "hysteresis", "dopant", "handedness", "measurements", "blend",
         )
     },
 }  # fmt: skip

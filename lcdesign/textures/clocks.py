@@ -34,6 +34,11 @@ def seconds_of(stamps: Sequence[str]) -> np.ndarray | None:
     return None if best is None else best - best.min()
 
 
+def time_of_day(stamp: str) -> float:
+    """In seconds; NaN if it is none."""
+    return _time_of_day(found) if (found := _STAMP.fullmatch(stamp)) else np.nan
+
+
 def _time_of_day(stamp: re.Match[str]) -> float:
     hours = int(stamp["hours"]) % 12 + 12 * (stamp["half"] in "Pp") if stamp["half"] else int(stamp["hours"])
     return 3600 * hours + 60 * int(stamp["minutes"]) + float(f"{stamp['seconds'] or 0}.{stamp['fraction'] or 0}")

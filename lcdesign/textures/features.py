@@ -14,6 +14,7 @@ from lcdesign.errors import InputError, choose
 from lcdesign.files.inputs import listed
 from lcdesign.parallel import LOCAL, Workers, map_chunks
 from lcdesign.results import Result, verb
+from lcdesign.textures import light
 from lcdesign.textures.frames import Frame, cropped, frame_chunks, frames_of, image_files, parse_crop, tiles_of
 
 T = TypeVar("T")
@@ -24,6 +25,7 @@ COLUMNS = {
     "types": tuple(f"type_{name}" for name in ordinal.TYPES),
     "patterns": tuple(f"pattern_{name}" for name in ordinal.PATTERN_NAMES),
     "edges": tuple(f"edge_{name}" for name in ordinal.EDGE_NAMES),
+    "light": light.MEASURES,
 }
 LEAST_TILE = 16
 
@@ -44,7 +46,7 @@ def texture_features(
 
     Args:
         images: Images, videos, or folders of them.
-        kinds: Any of measures, types, patterns and edges.
+        kinds: Any of measures, types, patterns, edges and light (the dark share, brightness and colour).
         delay: Spread the 2×2 window over this many pixels.
         crop: Use only this part: left, top, width and height in pixels.
         tile: Cut each frame into squares of this many pixels.
@@ -93,7 +95,7 @@ def frame_table(frames: Sequence[Frame], results: pd.DataFrame) -> pd.DataFrame:
 
 def _values(pixels: np.ndarray, kinds: list[str], delay: int) -> np.ndarray:
     grey, values = ordinal.grey_levels(pixels), {}
-    if set(kinds) != {"edges"}:
+    if set(kinds) - {"edges", "light"}:
         values["patterns"] = ordinal.pattern_frequencies(grey, delay)
         values["types"] = ordinal.types_of(values["patterns"])
     if {"edges", "measures"} & set(kinds):
@@ -102,6 +104,11 @@ def _values(pixels: np.ndarray, kinds: list[str], delay: int) -> np.ndarray:
         shares = ordinal.permutations_of(values["patterns"])
         entropies = [ordinal.permutation_entropy(shares), ordinal.statistical_complexity(shares)]
         values["measures"] = np.array(entropies + network_metrics(values["edges"]))
+    if "light" in kinds:
+        small, top = light.small_copy(pixels), light.full_scale(pixels)
+        values["light"] = np.array(
+            light.measures(float(light.dark_places(small, top).mean()), light.colour_of(small), top)
+        )
     return np.concatenate([values[kind] for kind in kinds])
 
 

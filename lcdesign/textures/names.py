@@ -127,9 +127,13 @@ def temperatures_in_names(paths: Sequence[Path], name_unit: Unit | None = None) 
     return celsius
 
 
+def stamps_in_names(names: Sequence[str]) -> list[str]:
+    return [found[0] if (found := _STAMP.search(name)) else "" for name in names]
+
+
 def seconds_in_names(names: Sequence[str]) -> np.ndarray | None:
     """From the first picture, if every name has a time of day."""
-    stamps = [found[0] if (found := _STAMP.search(name)) else "" for name in names]
+    stamps = stamps_in_names(names)
     bare = [found[0] if (found := re.search(r"(?<![\d.])\d{6}(?![\d.])", name)) else "" for name in names]
     passes_midnight = {"23", "00"} <= {stamp[:2] for stamp in bare}  # otherwise they sort rightly as numbers
     stamps = bare if passes_midnight and not any(stamps) else stamps

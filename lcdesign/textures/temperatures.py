@@ -11,10 +11,12 @@ import numpy as np
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
+from lcdesign.textures.clocks import seconds_of
 from lcdesign.textures.formats.stage_tables import from_table
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.names import describe_names, direction_in, temperatures_in_names
 from lcdesign.textures.ordering import by_origin, frame_steps
+from lcdesign.textures.timestamps import stamps_of
 from lcdesign.units import Unit, find_unit
 
 _WOBBLE_C = 0.3  # a stage's reading may step back this far without the run having turned
@@ -30,6 +32,7 @@ class Thermometer:
     rate_per_minute: float | None = None
     interval: float | None = None  # seconds between frames; a video knows its own
     name_unit: str | None = None  # C, K or F: says that bare numbers in file names are temperatures
+    offset: float | None = None  # seconds from a log's first row to the first frame
 
     def __post_init__(self) -> None:
         rates = [rate for rate in (self.rate, self.rate_per_minute) if rate is not None]
@@ -41,6 +44,8 @@ class Thermometer:
             raise InputError("the rate must not be zero, and `interval` must be above zero")
         if self.interval is not None and self.rate_per_minute is None and self.table is None:
             raise InputError("`interval` is used only with `rate_per_minute` or `temperatures`; leave it out")
+        if self.offset is not None and (self.table is None or not np.isfinite(self.offset)):
+            raise InputError("`offset` is a number of seconds, and goes with a log in `temperatures`")
         if self.name_unit is not None and not self.reads_names:
             raise InputError(
                 "`name_unit` is for temperatures in file names; leave it out with `temperatures` or `start`"
@@ -70,7 +75,7 @@ class Thermometer:
         """Temperatures, and each frame's place in time; NaN where only the names order them."""
         if self.table is not None:
             return reading.table(
-                self.table, partial(from_table, frames, self._seconds(frames), self.interval is not None)
+                self.table, partial(from_table, frames, self._seconds(frames), self.interval is not None, self.offset)
             )
         if self.start is None:
             if stack := next((frame for frame in frames if frame.in_stack), None):
@@ -83,6 +88,9 @@ class Thermometer:
         if self.rate is not None:
             return self.start + self.rate * steps, steps
         seconds = self._seconds(frames)
+        if np.isnan(seconds).all() and (stamps := stamps_of(frames)) and not stamps.are_of_files:
+            for rows in by_origin(frames).values():
+                seconds[rows] = steps[rows] = seconds_of([stamps.written[row] for row in rows])
         if np.isnan(seconds[[not frame.fault for frame in frames]]).any():
             raise InputError("`rate_per_minute` needs the seconds between frames; give `interval`")
         return self.start + (self.rate_per_minute or 0) * seconds / 60, steps

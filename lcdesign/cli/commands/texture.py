@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import lcdesign
-from lcdesign.cli import options
+from lcdesign.cli import options, views
 from lcdesign.cli.output import Destination
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import listed
@@ -37,6 +37,7 @@ class Ramp:
     name_unit: Annotated[str | None, typer.Option(help="C, K or F: bare numbers in file names are temperatures.")] = (
         None
     )
+    offset: Annotated[float | None, typer.Option(help="Seconds from a log's first row to the first frame.")] = None
 
 
 @dataclass
@@ -107,8 +108,8 @@ def _saves(
 def features(
     images: Images,
     kinds: Annotated[
-        str, typer.Option("--features", help="Any of measures, types, patterns and edges.")
-    ] = "measures,types,patterns,edges",
+        str, typer.Option("--features", help="Any of measures, types, patterns, edges and light.")
+    ] = "measures,types,patterns,edges,light",
     delay: Annotated[int, typer.Option(help="Spread the 2×2 window over this many pixels.")] = 1,
     crop: Crop = None,
     tile: Tile = None,
@@ -129,6 +130,10 @@ def features(
 def transitions(
     images: Images,
     method: Annotated[str, typer.Option(help="all, or vote for the paper's single transition.")] = "all",
+    table: Annotated[
+        str, typer.Option(help="transitions; their summary over repeats; all events; or the measures of all frames.")
+    ] = "transitions",
+    order_model: Annotated[Path | None, typer.Option(help="Your own model of first and second order.")] = None,
     crop: Crop = None,
     every: Every = 1,
     *,
@@ -138,10 +143,9 @@ def transitions(
     workers: options.Local,
 ) -> None:
     """Find the transitions in heating and cooling runs. Temperatures come from file names unless given."""
+    how = {"method": method, "table": table, "order_model": order_model, "crop": crop, "every": every}
     to.show(
-        lcdesign.texture_transitions.result(
-            images, method=method, crop=crop, every=every, workers=workers, **vars(ramp), **reading
-        )
+        lcdesign.texture_transitions.result(images, **how, workers=workers, **vars(ramp), **reading), views.transitions
     )
 
 

@@ -9,13 +9,14 @@ import numpy as np
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.tables import Table
 from lcdesign.quantities import FILE, TEMPERATURE, TIME
-from lcdesign.textures.clocks import seconds_of
+from lcdesign.textures.clocks import seconds_of, time_of_day
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.ordering import by_origin, frame_steps
+from lcdesign.textures.timestamps import stamps_of
 
 
 def from_table(
-    frames: Sequence[Frame], seconds: np.ndarray, by_time: bool, table: Table
+    frames: Sequence[Frame], seconds: np.ndarray, by_time: bool, offset: float | None, table: Table
 ) -> tuple[np.ndarray, np.ndarray]:
     """Temperatures, and each frame's place in time. `seconds` are from the first frame, and NaN where unknown.
 
@@ -31,6 +32,8 @@ def from_table(
         raise table.lacks("time", "; name it with `use` time_s=COLUMN, or leave out `interval`")
     if by_time and (files or numbers):
         raise InputError(f"`interval` goes with a log of times alone, and {table.origin} is none; leave it out")
+    if offset is not None and (files or numbers or not table.find(TIME)):
+        raise InputError(f"`offset` goes with a log of times alone, and {table.origin} is none; leave it out")
     if files or numbers:
         rows = _rows_by_name(table, files, numbers, frames)
         return values[rows], np.array(rows, dtype=float)
@@ -38,10 +41,22 @@ def from_table(
     if has_clock and (times := table.find(TIME)):
         if np.count_nonzero(seconds == 0) > 1:
             raise InputError("a log of times fits one run; give one folder or video")
-        return _from_log(table, times, values, seconds, by_time), np.nan_to_num(seconds, nan=np.inf)
+        return _from_log(table, times, values, seconds + (offset or 0), by_time or offset is not None), np.nan_to_num(
+            seconds, nan=np.inf
+        )
+    if (
+        len(values) != len(frames)
+        and (times := table.find(TIME))
+        and (stamped := _by_stamps(table, times, frames, offset)) is not None
+    ):
+        return _from_log(table, times, values, stamped, True), stamped
     if len(values) != len(frames):
         is_log = any(TIME.rank(name) is not None for name in table.columns)
-        advice = "give the seconds between frames as `interval`" if is_log else "add a column file, frame or time"
+        advice = (
+            "the images have no timestamps that fit it, so give the seconds between frames as `interval`"
+            if is_log
+            else "add a column file, frame or time"
+        )
         raise InputError(f"{table.origin} has {len(values)} temperatures for {len(frames)} frames; {advice}")
     places = _places(frames)
     return values[places], places.astype(float)
@@ -69,16 +84,54 @@ def _file_column(table: Table, frames: Sequence[Frame]) -> str | None:
     return table.find(FILE)
 
 
-def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray, has_interval: bool) -> np.ndarray:
-    """The first frame is taken to be at the log's first row."""
+def _written_times(table: Table, column: str) -> list[str]:
     short = re.search(r"(?<![:\w])(h+:mm|m+:ss)(?!:)", column.lower())
     form = "{}" if not short else "{}:00" if short[0].startswith("h") else "0:{}"
-    written = list(map(form.format, table.text(column)))
+    return list(map(form.format, table.text(column)))
+
+
+def _log_times(table: Table, column: str) -> np.ndarray:
+    """In seconds from its first row."""
+    written = _written_times(table, column)
     times = seconds_of(written) if ":" in written[0] else table.amounts(column, TIME, needed=True).values
     if times is None:
         raise InputError(f"{table.origin}: write all times in {column!r} as h:mm:ss, or in seconds")
     table.refuse_problems()
-    times = times - times[0]
+    return times - times[0]
+
+
+def _by_stamps(table: Table, column: str, frames: Sequence[Frame], offset: float | None) -> np.ndarray | None:
+    """Seconds from the log's first row. They are matched by the time of day, or else start together."""
+    if not (stamps := stamps_of(frames)):
+        return None
+    first, span, own = _written_times(table, column)[0], _log_times(table, column)[-1], seconds_of(stamps.written)
+    assert own is not None
+    is_clock = ":" in first and not re.fullmatch(r"[0:.,]+", first)
+    if is_clock and offset is None:
+        # Dates are left out, as one of the two may lack them. A log is taken to start within half a day of the images.
+        times = [time_of_day(stamp) for stamp in (first, stamps.written[own.argmin()])]
+        own = own + (times[1] - times[0] + 43_200) % 86_400 - 43_200
+        if own.min() >= -1 and own.max() <= span + 1:
+            return own
+        if not stamps.are_of_files:
+            raise InputError(
+                f"the images were taken from {own.min():g} to {own.max():g} s after {table.origin} starts, and it "
+                f"covers {span:g} s; if the clocks differ, give the seconds to the first frame as `offset`"
+            )
+        return None
+    if len(by_origin(frames)) > 1:
+        raise InputError("a log without the time of day fits one run; give one folder or video")
+    is_believed = not stamps.are_of_files or (
+        span / 2 < own.max() <= span + 1 and (np.diff(own[frame_steps(frames).argsort()]) > 0).all()
+    )
+    return own + (offset or 0) if is_believed else None
+
+
+def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray, has_interval: bool) -> np.ndarray:
+    """`seconds` are from the log's first row."""
+    times = _log_times(table, column)
+    if np.nanmin(seconds) < -1:
+        raise InputError(f"the frames start before {table.origin} does; check `offset`, or leave the first ones out")
     if (np.diff(times) < 0).any():
         raise InputError(f"{table.origin}: the times in {column!r} go backwards")
     if np.nanmax(seconds) > times[-1] + (np.median(np.diff(times)) if len(times) > 1 else 0):

@@ -1,0 +1,1 @@
+"""From the frames of heating and cooling runs to their transitions."""

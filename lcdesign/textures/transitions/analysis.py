@@ -1,0 +1,127 @@
+"""One run's events, in temperatures and in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.files.numbers import plain
+from lcdesign.textures import light
+from lcdesign.textures.features import METRICS
+from lcdesign.textures.frames import Frame
+from lcdesign.textures.temperatures import Run
+from lcdesign.textures.transitions import causes
+from lcdesign.textures.transitions.events import DARKNESS, Event
+
+CLEARING, DARK_PHASE = "clearing", "dark phase"
+COLUMNS = (
+    "run", "direction", "temperature", "uncertainty", "width", "sharpness", "strength", "vote_temperature",
+    "before", "after", "onset", "end", "kind", "order", "dark_before", "dark_after", "title", "note",
+)  # fmt: skip
+
+
+def digits_for(uncertainty: float) -> int:
+    """Those of its first figure, and of its second too if the first is 1 or 2."""
+    return int(np.clip(-np.floor(np.log10(max(uncertainty, 1e-9) / 2.95)), 0, 4))
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Frames and events are in order of rising temperature."""
+
+    run: Run
+    title: str
+    frames: list[Frame]
+    temperatures: np.ndarray
+    measures: pd.DataFrame  # of each frame: the paper's metrics, and its light
+    events: list[Event]
+    vote: Event
+
+    @property
+    def transitions(self) -> list[Event]:
+        return [event for event in self.events if event.is_transition]
+
+    @property
+    def way(self) -> int:
+        return -1 if self.run.direction == "cooling" else 1
+
+    def temperature_at(self, position: float) -> float:
+        return float(np.interp(position, np.arange(len(self.temperatures)), self.temperatures))
+
+    def kind(self, event: Event) -> str:
+        """Only the hottest change to dark can be the clearing point."""
+        if event.cause != DARKNESS:
+            return event.cause
+        dark = self.measures[light.MEASURES[0]].to_numpy()
+        is_hottest = event is [one for one in self.events if one.cause == DARKNESS][-1]
+        return CLEARING if is_hottest and dark[event.last] > dark[event.first] else DARK_PHASE
+
+    def row(self, event: Event) -> dict[str, Any]:
+        ends = (self.temperature_at(event.position + side * event.uncertainty) for side in (-1, 1))
+        uncertainty = abs(float(np.diff(list(ends))[0])) / 2
+        digits, (onset, end) = digits_for(uncertainty), (event.first, event.last)[:: self.way]
+        temperatures = {"temperature": event.position, "vote_temperature": self.vote.position}
+        dark = self.measures[light.MEASURES[0]].to_numpy()
+        # The ends are frames, which are known as finely as the frames are apart.
+        of_frames = max(digits, digits_for(np.ptp(self.temperatures) / (len(self.temperatures) - 1) / 2))
+        return {
+            "run": self.run.name,
+            "direction": self.run.direction,
+            **{
+                name: round(self.temperature_at(place), digits if name == "temperature" else of_frames)
+                for name, place in temperatures.items()
+            },
+            "uncertainty": round(uncertainty, digits),
+            "width": round(abs(self.temperatures[end] - self.temperatures[onset]), of_frames),
+            "sharpness": round(event.sharpness, 2),
+            "strength": round(event.size, 1),
+            "before": self._name(onset),
+            "after": self._name(end),
+            "onset": round(self.temperatures[onset], of_frames),
+            "end": round(self.temperatures[end], of_frames),
+            "kind": self.kind(event),
+            "order": event.order,
+            "dark_before": round(dark[onset], 2),
+            "dark_after": round(dark[end], 2),
+            "title": self.title,
+            "note": causes.IN_WORDS.get(event.cause) or self._unfinished(event),
+        }
+
+    def _name(self, index: int) -> str:
+        frame = self.frames[index]
+        return f"{frame.path.name}#{frame.index}" if frame.in_stack else frame.path.name
+
+    def _unfinished(self, event: Event) -> str:
+        touches = (event.first == 0, event.last == len(self.frames) - 1)[:: self.way]
+        ends = [word for word, is_at in zip(("starts", "ends"), touches) if is_at]
+        return f"it is under way where the run {' and '.join(ends)}, so only its middle within the run is given" * bool(
+            ends
+        )
+
+    def rows(self, events: Sequence[Event]) -> list[dict[str, Any]]:
+        return [self.row(event) for event in events[:: self.way]]
+
+    def remarks(self) -> list[str]:
+        """What was seen and is no transition, a line for each kind."""
+        places: dict[str, list[str]] = {}
+        for row in self.rows([event for event in self.events if not event.is_transition]):
+            is_long = row["width"] > 4 * np.ptp(self.temperatures) / len(self.temperatures)
+            where = (
+                f"from {plain(row['onset'])} to {plain(row['end'])}" if is_long else f"at {plain(row['temperature'])}"
+            )
+            places.setdefault(row["note"], []).append(where)
+        lines = [f"No transition in {self.title}."] * (not self.transitions)
+        return lines + [
+            f"Not counted in {self.title}, {' and '.join(where[:5])} °C: {what}." for what, where in places.items()
+        ]
+
+    def by_frame(self) -> pd.DataFrame:
+        names = {
+            "title": self.title,
+            "file": [str(one.path) for one in self.frames],
+            "frame": [one.index for one in self.frames],
+        }
+        table = pd.DataFrame(names | {"temperature": self.temperatures.round(4)}).join(self.measures)
+        return table[[*names, "temperature", *light.MEASURES, *METRICS]][:: self.way]

@@ -1,0 +1,33 @@
+"""The frames of one run, in order of rising temperature, and what can be asked of them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from lcdesign.textures import light
+from lcdesign.textures.transitions.likeness import Likeness, Picture, compare
+from lcdesign.textures.transitions.looks import Album, Look, Page
+
+
+class Reel:
+    def __init__(self, looks: Sequence[Look], pages: Sequence[Page], album: Album) -> None:
+        self.metrics, self.colours, self.brightest = (
+            np.array([getattr(look, name) for look in looks]) for name in ("metrics", "colour", "brightest")
+        )
+        common = min(len(look.patterns) for look in looks)
+        self.patterns = np.array([look.patterns[:common] for look in looks])
+        self.top = max(self.brightest.max(), looks[0].least_top, 1e-12)
+        self.full_scale = 255.0 if looks[0].least_top else self.top
+        self.view_count = min(len(page.shapes) for page in pages)
+        self.dark = np.array([light.dark_places(album.view(page), self.top).mean() for page in pages])
+        self.picture = lru_cache(maxsize=16)(lambda frame, which=0: Picture(album.view(pages[frame], which)))
+
+    def __len__(self) -> int:
+        return len(self.dark)
+
+    def likeness(self, first: int, second: int, which: int = 0, refocuses: bool = True) -> Likeness:
+        return compare(self.picture(first, which), self.picture(second, which), refocuses)
+
+    def log_colours(self) -> np.ndarray:
+        return np.log(self.colours.clip(0) / self.top + 0.01)

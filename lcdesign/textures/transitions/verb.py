@@ -1,0 +1,145 @@
+"""`lcdesign.texture_transitions`: transition temperatures from the frames of heating and cooling runs."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lcdesign.errors import InputError, choose
+from lcdesign.files.tables import Reading
+from lcdesign.parallel import LOCAL, Workers, one_thread
+from lcdesign.results import Result, verb
+from lcdesign.textures import light
+from lcdesign.textures.features import METRICS, map_frames, measure_frames
+from lcdesign.textures.frames import Frame, image_files, parse_crop
+from lcdesign.textures.model import TextureModel
+from lcdesign.textures.temperatures import Run, Thermometer, split_runs
+from lcdesign.textures.transitions import causes, repeats
+from lcdesign.textures.transitions.analysis import CLEARING, COLUMNS, DARK_PHASE, Analysis
+from lcdesign.textures.transitions.events import LEAST_FRAMES, Event, drifts, find_events
+from lcdesign.textures.transitions.looks import look_at, new_album
+from lcdesign.textures.transitions.reel import Reel
+
+TABLES = ("transitions", "summary", "events", "frames")
+_HOMEOTROPIC = (
+    "Dark is taken for isotropic, but a homeotropic or cubic phase is dark too. "
+    "Press the cover slip, or look at the conoscopic figure: a homeotropic sample flashes, or shows a cross."
+)
+
+
+@verb
+def texture_transitions(
+    images: Any,
+    *,
+    method: str = "all",
+    table: str = "transitions",
+    order_model: str | Path | TextureModel | None = None,
+    crop: Any = None,
+    every: int = 1,
+    workers: Workers = LOCAL,
+    **temperatures: Any,
+) -> Result:
+    """A row for each transition in heating and cooling runs, with its onset, middle and end.
+
+    Args:
+        images: As for `texture_features`, and so are `crop`, `every` and `workers`.
+        method: "all", or "vote" for the paper's, which gives exactly one transition in each run.
+        table: In place of the transitions: their "summary" over repeats, with the hysteresis; all "events", with the
+            disturbances; or the measures of all "frames".
+        order_model: A model from `texture_train` whose classes are orders. It reads five frames round each transition.
+        **temperatures: By default they come from file names, and `name_unit` (C, K or F) says that bare numbers there
+            are temperatures. Or give `temperatures`, a table or a log, and the `offset` in seconds from a log's start
+            to the first frame; or `start` with `rate` (°C per frame) or `rate_per_minute`. Still images without
+            timestamps need the `interval` in seconds. Also `sheet`, `encoding` and `use`, as for `screen`.
+
+    Example:
+        >>> lcdesign.texture_transitions("data/simulated-textures/run1")["temperature"].round(1).tolist()
+        [33.5, 40.5]
+    """
+    reading, table = Reading.taken_from(temperatures), choose(table, TABLES, "table")
+    thermometer = Thermometer(temperatures.pop("temperatures", None), **temperatures)
+    method, paths, box = choose(method, ("all", "vote"), "method"), image_files(images), parse_crop(crop)
+    judge = None if order_model is None else TextureModel.load(order_model)
+    if judge and not judge.labels:
+        raise InputError("`order_model` must have classes, such as first and second")
+    thermometer.check_names(paths)
+    with new_album() as album:
+        frames, looks, pages = list[Frame](), list[Any](), list[Any]()
+        for frame, look in chain.from_iterable(
+            map_frames(partial(measure_frames, partial(look_at, box, method == "vote")), paths, every, workers)
+        ):
+            frames.append(frame)
+            pages.append(look and album.keep(look))
+            looks.append(look and replace(look, views=[]))
+        celsius, times = thermometer.read(frames, reading)
+        runs, notes = _long_enough(split_runs(frames, celsius, times), frames)
+        analyses = []
+        with one_thread():
+            for run, title in zip(runs, repeats.titles(runs)):
+                reel = Reel([looks[row] for row in run.rows], [pages[row] for row in run.rows], album)
+                analysis = _analysed(run, title, [frames[row] for row in run.rows], celsius[run.rows], reel, method)
+                analyses.append(_with_orders(analysis, judge) if judge else analysis)
+    return _result(analyses, table, reading.notes() + notes)
+
+
+def _long_enough(runs: Sequence[Run], frames: Sequence[Frame]) -> tuple[list[Run], list[str]]:
+    """Also returns remarks on frames that could not be read, and on short runs."""
+    notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
+    for run in runs:
+        label = " ".join(filter(None, ("This folder" if run.name == "." else run.name, run.direction)))
+        if len(run.rows) < LEAST_FRAMES:
+            notes.append(f"{label} has {len(run.rows)} frames; a run needs at least {LEAST_FRAMES}.")
+    if not (kept := [run for run in runs if len(run.rows) >= LEAST_FRAMES]):
+        raise InputError(" ".join(dict.fromkeys([notes[0], notes[-1]])).rstrip("."))
+    return kept, notes
+
+
+def _analysed(run: Run, title: str, frames: list[Frame], celsius: np.ndarray, reel: Reel, method: str) -> Analysis:
+    vote = paper_vote(reel.metrics)
+    events = [vote] if method == "vote" else find_events(reel)
+    events += [] if method == "vote" else drifts(reel, events)
+    lights = [light.measures(float(dark), colour, reel.full_scale) for dark, colour in zip(reel.dark, reel.colours)]
+    measures = pd.DataFrame(np.c_[lights, reel.metrics], columns=[*light.MEASURES, *METRICS])
+    return Analysis(run, title, frames, celsius, measures, sorted(events, key=lambda event: event.position), vote)
+
+
+def _with_orders(analysis: Analysis, judge: TextureModel) -> Analysis:
+    def judged(event: Event) -> Event:
+        around = analysis.frames[max(round(event.position) - 2, 0) : round(event.position) + 3]
+        chances = [judge.estimate(judge.featuriser.describe(frame.pixels()))[0].mean(axis=0) for frame in around]
+        return replace(event, order=judge.labels[int(np.sum(chances, axis=0).argmax())])
+
+    return replace(analysis, events=[judged(event) if event.is_transition else event for event in analysis.events])
+
+
+def _result(analyses: Sequence[Analysis], table: str, notes: list[str]) -> Result:
+    found = pd.DataFrame([row for one in analyses for row in one.rows(one.transitions)], columns=COLUMNS)
+    notes = notes + [line for one in analyses for line in one.remarks()]
+    notes += [_HOMEOTROPIC] * bool(found["kind"].isin([CLEARING, DARK_PHASE]).any())
+    summary = repeats.summary(analyses)
+    if table == "events":
+        shown = pd.DataFrame([row for one in analyses for row in one.rows(one.events)], columns=COLUMNS)
+    elif table == "frames":
+        shown = pd.concat([one.by_frame() for one in analyses], ignore_index=True)
+    else:
+        shown = summary if table == "summary" else found
+    asides = [summary] if table == "transitions" and (summary["runs"] > 1).any() else []
+    return Result([shown], notes, "images.transitions", (analyses, found, summary, notes), asides=asides)
+
+
+def paper_vote(metrics: np.ndarray) -> Event:
+    """Each metric votes for its largest step. With no majority, the middle vote stands."""
+    steps = np.abs(np.diff(metrics, axis=0))
+    votes = steps.argmax(axis=0)
+    winner, count = Counter(votes.tolist()).most_common(1)[0]
+    winner = winner if count > 1 else int(np.median(votes))
+    uncertainty = 0.5 if count > 1 else np.ptp(votes) / 2
+    near = steps[max(winner - 3, 0) : winner + 4].sum(axis=0)
+    size, sharpness = (np.median(steps[winner] / (scale + 1e-12)) for scale in (np.median(steps, axis=0), near))
+    return Event(causes.TEXTURE, winner, winner + 1, winner + 0.5, uncertainty, float(min(size, 1e6)), float(sharpness))
