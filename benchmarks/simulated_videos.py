@@ -6,7 +6,6 @@ Each then gets one `story`: a transition, or a disturbance that is none.
 
 import io
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -57,12 +56,9 @@ def _texture(kind: str, rng: np.random.Generator, coarsens: bool = False) -> Cal
     return at
 
 
-@dataclass(frozen=True)
 class Video:
-    story: str
-    seed: int
-
-    def __post_init__(self) -> None:
+    def __init__(self, story: str, seed: int) -> None:
+        self.story, self.seed = story, seed
         rng = self._generator(0)
         count = int(rng.choice([30, 45, 60, 100]))
         # For each change: its first and last frame, as shares of the run.
@@ -74,7 +70,7 @@ class Video:
             "front": [(start, start + rng.uniform(0, 0.15))],
             "continuous": [(start, start + rng.uniform(0.05, 0.15))],
         }.get(self.story, [(start, start)])
-        vars(self).update(count=count, spans=np.array(spans) * (count - 1))
+        self.count, self.spans = count, np.array(spans) * (count - 1)
 
     def _generator(self, part: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, (*TRANSITIONS, *DISTURBANCES).index(self.story), part])

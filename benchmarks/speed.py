@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -498,6 +499,17 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
         seconds(partial(ordinal.edge_weights, grey), 30),
         seconds(partial(ordpy.ordinal_network, grey, 2, 2)),
     )
+    run = micrographs(1000)
+    transitions, files = partial(lcdesign.texture_transitions, run, start=30, rate=0.1), list(run.glob("*.jpg"))
+    yield (
+        "transitions in 1,000 JPEGs on one core; decoding them",
+        "≤ 3",
+        seconds(partial(transitions, workers=ONE), 2),
+        seconds(partial(decode, run), 2),
+    )
+    with ThreadPoolExecutor(2) as pool:
+        both = seconds(lambda: list(pool.map(lambda path: np.asarray(Image.open(path)).size, files)), 2)
+    yield "the same on two cores", "≤ 3", seconds(partial(transitions, workers=lcdesign.Workers(2)), 2), both
     yield (
         "features of 200 JPEGs on one core; decoding them",
         "≤ 4",
@@ -524,6 +536,11 @@ def memory() -> list[dict]:
     runs |= {f"design library, {n:,}": ["design", "library", "--sample", n] for n in (10_000, 100_000)}
     runs |= {
         f"texture features, {n:,} small frames": ["texture", "features", micrographs(n, 128), "-o", "o.csv"]
+        for n in (1000, 10_000)
+    }
+    ramp = ["--start", 30, "--rate", 0.01]
+    runs |= {
+        f"texture transitions, {n:,} small frames": ["texture", "transitions", micrographs(n, 128), *ramp]
         for n in (1000, 10_000)
     }
     runs["compare, one split of all models"] = [

@@ -1,0 +1,156 @@
+"""Transitions, and what only looks like one: in real runs, and in simulated ones with a real run's nuisances."""
+
+import os
+import shutil
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import DATA, INPUTS, cli
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from scipy.ndimage import minimum_filter
+
+import lcdesign
+from benchmarks.simulated_textures import write_run
+from benchmarks.simulated_videos import Video
+from lcdesign import InputError
+from lcdesign.textures.light import extreme_within
+from lcdesign.textures.transitions.sweeps import sweeps
+
+IMAGES, RUNS = INPUTS / "images", DATA / "simulated-textures"
+LOG = IMAGES / "stage-log.csv"
+
+
+@pytest.fixture(scope="module")
+def real_runs(shared, tmp_path_factory):
+    shutil.unpack_archive(shared / "textures" / "mesophase-runs.zip", folder := tmp_path_factory.mktemp("runs"))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("name", "middles"),
+    [
+        ("Cholesteric_heating", [(52, 55)]),
+        ("Focal_Conic_Smectic_A", []),
+        ("Isotropic_to_Smectic_F", [(19, 23)]),
+        ("Isotropic_to_Smectic_F_2", [(40, 80)]),
+        ("Smectic_C_to_Nematic_transition", [(7, 9)]),
+    ],
+)
+def test_real_runs(real_runs, name, middles):
+    forwards, backwards = (lcdesign.texture_transitions(real_runs / name, start=0, rate=rate) for rate in (1, -1))
+    for found in (forwards["temperature"], -backwards["temperature"]):
+        assert len(found) == len(middles) and all(low <= at <= high for at, (low, high) in zip(found, middles))
+    assert name != "Isotropic_to_Smectic_F_2" or (backwards["kind"][0] == "clearing" and backwards["width"][0] > 80)
+
+
+def test_two_phases_that_coexist_are_one_transition():
+    found = lcdesign.texture_transitions(IMAGES / "biphasic")
+    assert found[["onset", "end", "kind", "order"]].to_numpy().tolist() == [[76, 82, "clearing", "first"]]
+    assert "homeotropic" in " ".join(found.attrs["notes"])
+    dark = lcdesign.texture_transitions(IMAGES / "biphasic", table="frames").set_index("temperature")["dark_share"]
+    assert dark[75] < 0.05 and 0.3 < dark[79] < 0.6 and dark[83] == 1
+
+
+@pytest.mark.parametrize(("name", "cause"), [("exposure-step", "exposure"), ("colour-drift", "colour drift")])
+def test_light_alone_is_named_and_not_counted(name, cause):
+    assert lcdesign.texture_transitions(IMAGES / name).empty
+    assert list(lcdesign.texture_transitions(IMAGES / name, table="events")["kind"]) == [cause]
+
+
+@pytest.mark.parametrize("story", ["slow growth", "front and clearing", "focus", "stage", "coarsening"])
+def test_simulated_videos(story, tmp_path):
+    video = Video(story, 500)
+    events = lcdesign.texture_transitions(video.write(tmp_path), table="events")
+    found, spans = events["temperature"][events["order"] != ""], video.transitions
+    assert len(found) == len(spans) and found.between(spans[:, 0] - 1, spans[:, 1] + 1).all()
+    assert story not in ("focus", "stage") or story in set(events["kind"])
+
+
+def test_a_deep_or_grey_camera_and_a_flash(tmp_path):
+    for path in (IMAGES / "biphasic").iterdir():
+        levels = np.asarray(Image.open(path).convert("L"), dtype=np.uint16) * (path.stem != "72.0C")
+        Image.fromarray(200 * levels + 900).save(tmp_path / f"{path.stem}.tif")
+    assert lcdesign.texture_transitions(tmp_path)[["onset", "end"]].to_numpy().tolist() == [[76, 82]]
+
+
+@given(st.integers(5, 40), st.integers(1, 60), st.integers(5, 40), st.booleans())
+def test_a_halting_growth_is_one_sweep(before, length, after, falls):
+    grown = (np.random.default_rng(length).random(length) ** 2 + 0.05).cumsum()
+    dark = np.r_[np.zeros(before), grown / grown[-1], np.ones(after)]
+    ((first, last),) = sweeps(1 - dark if falls else dark)
+    assert before - 1 <= first < last <= before + length - 1 and dark[last] - dark[first] > 0.85
+
+
+@given(st.integers(1, 40))
+def test_the_local_minimum_equals_scipys(reach):
+    plane = np.random.default_rng(reach).random((23, 37))
+    assert np.array_equal(extreme_within(plane, np.minimum, reach), minimum_filter(plane, 2 * reach + 1))
+
+
+def test_orders_by_rule_and_by_the_papers_method():
+    assert list(lcdesign.texture_transitions(RUNS / "run1")["order"]) == ["second", "first"]
+    near = [
+        {"file": RUNS / run / f"{centre + step}.00C.jpg", "label": order, "group": run}
+        for run, shift in (("run2", 1), ("run3", -1))
+        for order, centre in (("smooth", 33 + shift), ("sudden", 40 + shift))
+        for step in range(-1, 3)
+    ]
+    model = lcdesign.texture_train(pd.DataFrame(near), method="knn", features="edges")
+    assert list(lcdesign.texture_transitions(RUNS / "run1", order_model=model)["order"]) == ["smooth", "sudden"]
+
+
+def test_repeats_and_hysteresis(tmp_path, open_page):
+    ramp = np.arange(34.0, 47)
+    runs = {"5CB/heat_1": 40.5, "5CB/heat_2": 41.5, "5CB/cool_1": 38.5, "8CB/heat_1": 43.5}
+    for name, clearing in runs.items():
+        write_run(tmp_path / "runs" / name, ramp, clearing, size=48)
+    summary = cli(
+        "texture",
+        "transitions",
+        tmp_path / "runs",
+        "--table",
+        "summary",
+        "--format",
+        "csv",
+        "--report",
+        tmp_path / "r.html",
+    ).table
+    assert summary[["sample", "seen_in", "heating", "hysteresis"]].fillna(0).to_numpy().tolist() == [
+        ["5CB", 3, 41, 2.5],
+        ["8CB", 1, 43.5, 0],
+    ]
+    assert sorted(lcdesign.texture_transitions(tmp_path / "runs")["title"]) == sorted(runs)
+    assert open_page(tmp_path / "r.html").locator("img").count() == 5
+
+
+@pytest.mark.parametrize("source", ["name", "exif", "file"])
+@pytest.mark.parametrize("has_clock", [True, False])
+def test_a_log_is_matched_by_timestamps(tmp_path, source, has_clock):
+    start = datetime(2026, 5, 4, 23, 50)
+    for number, path in enumerate(sorted((IMAGES / "camera-names").iterdir())[4 * has_clock :], 4 * has_clock):
+        taken, exif = start + timedelta(seconds=30 * number), Image.Exif()
+        if source == "exif":
+            exif.get_ifd(0x8769)[0x9003] = f"{taken:%Y:%m:%d %H:%M:%S}"
+        copy = tmp_path / (f"IMG_{taken:%Y%m%d_%H%M%S}.jpg" if source == "name" else path.name)
+        Image.open(path).save(copy, exif=exif)
+        if source == "file":
+            os.utime(copy, (taken.timestamp(),) * 2)
+    log = pd.read_csv(LOG)
+    if has_clock:
+        log = pd.DataFrame(
+            {"Time": [f"{start + timedelta(seconds=s):%H:%M:%S}" for s in log["Time (s)"]], "Temp": log.iloc[:, 1]}
+        )
+    assert list(lcdesign.texture_transitions(tmp_path, temperatures=log)["temperature"]) == [80.25]
+
+
+def test_a_log_needs_the_frames_times():
+    camera = IMAGES / "camera-names"
+    with pytest.raises(InputError, match="interval"):
+        lcdesign.texture_transitions(camera, temperatures=LOG)
+    assert list(lcdesign.texture_transitions(camera, temperatures=LOG, interval=30)["temperature"]) == [80.25]
+    later = lcdesign.texture_transitions(sorted(camera.iterdir())[6:], temperatures=LOG, interval=30, offset=180)
+    assert list(later["temperature"]) == [80.25]
