@@ -71,6 +71,7 @@ FITS = {
     },
     "mixture-colour-play": partial(lcdesign.mixture_fit, DATA / "simulated-colour-play.csv"),
     "texture-default": partial(_textures, "default"),
+    "texture-lit": partial(_textures, "default", features="lit"),
     "texture-knn": lambda: lcdesign.texture_train(
         DATA / "simulated-textures",
         method="knn",

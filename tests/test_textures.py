@@ -181,7 +181,7 @@ def test_explanations(tmp_path, open_page):
     table = cli("texture", "explain", RUNS / "runs.csv", "--format", "csv", "--report", tmp_path / "e.html").table
     flat = table.query("name == 'A'").set_index("class")["z_score"]
     assert len(table) == 3 * 86 and flat["Iso"] > 1 and flat["N"] < 0 and table["shap"].max() > 0
-    assert open_page(tmp_path / "e.html").locator("img").count() == 4
+    assert open_page(tmp_path / "e.html").locator("img").count() == 6
 
 
 @pytest.mark.parametrize(

@@ -145,3 +145,13 @@ def transitions(table: pd.DataFrame) -> pd.DataFrame:
         return table
     shown = ["title", "kind", "onset", "temperature", "uncertainty", "end", "order", "before", "after", "note"]
     return table[shown].rename(columns={"title": "run"})
+
+
+def phases(table: pd.DataFrame) -> pd.DataFrame:
+    if "mixed" not in table:
+        return table
+    return table.assign(label=table["label"].mask(table["mixed"], "mixed")).drop(columns=["mixed", "dark_share"])
+
+
+def patterns(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["kind"] == "type"].filter(["class", "type", "z_score", "shap"]) if "kind" in table else table

@@ -36,6 +36,8 @@ def migrated(manifest: Node) -> Node:
         variable = {"name": name, **dict(zip(("low", "high"), ends)), "levels": [], "may_curve": False}
         variables = [{"$kind": "process variable", "fields": variable}] if name else []
         fields |= {"variables": variables, "blank_runs": None, "holds_between": None}
+    if manifest["format"] < 4:
+        _change(model, {"texture model": {"added": {"tempering": None}}})
     return model
 
 

@@ -11,6 +11,7 @@ from lcdesign.storage import stored
 
 LEVEL = 0.9
 _KEPT_SCORES = 200
+_MOST_GUESSING = 0.95  # so that the classes keep their order
 
 
 @stored("conformal")
@@ -48,3 +49,27 @@ class Logistic:
 
     def chance(self, scores: np.ndarray) -> np.ndarray:
         return sigmoid(scores @ self.slopes + self.intercept)
+
+
+@stored("tempering")
+@dataclass(frozen=True)
+class Tempering:
+    """Calibrates the chances of several classes: a power of each, mixed with a share of mere guessing."""
+
+    power: float
+    guessing: float
+
+    @classmethod
+    def calibrate(cls, chances: np.ndarray, truth: np.ndarray, n_groups: int) -> Self:
+        """By held-out chances. Even if all were right, the next of n groups may not be: Laplace's rule sets a floor."""
+        least = min(1 / (n_groups + 2) * chances.shape[1] / (chances.shape[1] - 1), _MOST_GUESSING)
+        options = [
+            cls(float(power), float(share))
+            for power in np.geomspace(0.25, 4, 13)
+            for share in np.linspace(least, _MOST_GUESSING, 20)
+        ]
+        return max(options, key=lambda one: np.log(one.apply(chances)[np.arange(len(truth)), truth]).sum())
+
+    def apply(self, chances: np.ndarray) -> np.ndarray:
+        raised = (chances + 1e-3) ** self.power
+        return (1 - self.guessing) * raised / raised.sum(axis=-1, keepdims=True) + self.guessing / chances.shape[-1]

@@ -72,6 +72,15 @@ def pattern_frequencies(image: np.ndarray, delay: int = 1) -> np.ndarray:
     return counts[_PATTERN_CODES] / counts.sum()
 
 
+def weighted_pattern_frequencies(image: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """As `pattern_frequencies`, where each window counts by the weight of its last pixel."""
+    counts, row = np.zeros(3**6), 1
+    for codes, own in _coded_strips(image, 1, with_ties=True):
+        counts += np.bincount(codes.ravel(), weights[row : row + own, 1:].ravel(), len(counts))
+        row += own
+    return counts[_PATTERN_CODES] / counts.sum()
+
+
 def edge_weights(image: np.ndarray, delay: int = 1) -> np.ndarray:
     """The weights of the 416 EDGES, from each window to the next on its right and below. They sum to 1.
 

@@ -34,7 +34,7 @@ class CnnTraining:
     size: int = 256
     epochs: int = 50
     learning_rate: float | None = None
-    dropout: float = 0.2
+    dropout: float = 0.5
     l2: float = 1e-3
     runs: int = 3
 
@@ -135,6 +135,10 @@ class Convolutional:
 
         network.load_state_dict({name: torch.from_numpy(np.array(value)) for name, value in self.state.items()})
         return network.to(_device())
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(weights.numel() for weights in self._network.parameters())
 
     def predict_tiles(self, tiles: np.ndarray) -> np.ndarray:
         """`tiles` are bytes: count × channels × size × size."""

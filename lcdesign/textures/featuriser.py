@@ -9,10 +9,14 @@ import numpy as np
 from lcdesign import ordinal
 from lcdesign.errors import InputError
 from lcdesign.ordinal.catalogue import PATTERN_SHAPES
+from lcdesign.ordinal.counting import weighted_pattern_frequencies
 from lcdesign.storage import stored
+from lcdesign.textures import light
 from lcdesign.textures.frames import MAX_PIXELS, cropped, resized, tiles_of
 
-KINDS = ("multiscale", "patterns", "types", "edges")
+LIT, BY_SIZE = "lit", "by size"
+LEAST_LIT_SIDE = 192  # smaller frames make tiles too small for the coarse scales
+KINDS = (LIT, "multiscale", "patterns", "types", "edges")
 LEAST_SIDE = 20
 # (halvings, delay). Halving averages the camera's noise away, which a delay does not.
 _SCALES = ((0, 1), (0, 2), (0, 4), (0, 8), (0, 16), (1, 1), (1, 2), (2, 1), (2, 2))
@@ -39,20 +43,32 @@ class TextureFeaturiser:
 
     def describe(self, image: np.ndarray, um_per_pixel: float | None = None, whole: bool = False) -> Described:
         """`whole` skips the crop and the tiles."""
+        prepared = self.prepared(image, um_per_pixel, whole)
+        return self.describe_tiles(image, tiles_of(prepared, None if whole else self.tile_side(prepared)))
+
+    def prepared(self, image: np.ndarray, um_per_pixel: float | None = None, whole: bool = False) -> np.ndarray:
+        """Cropped, and at the model's scale."""
         is_coloured = image.ndim == 3 and image.shape[2] >= 3
         if self.colour and not is_coloured:
             raise InputError("the model reads colour, and this image is grey")
-        full_scale = 255 if image.dtype == np.uint8 else max(float(np.nanmax(image)), 1e-12)
         image = image[..., :3] if is_coloured else ordinal.grey_levels(image)
         image = self._rescaled(image if whole else cropped(image, self.crop), um_per_pixel)
         if min(image.shape[:2]) < LEAST_SIDE:
             raise InputError(f"the image is under {LEAST_SIDE} pixels on a side")
-        side = min(image.shape[:2])
-        # As in the paper, a large frame gives two rows of squares.
-        tile = self.tile or (self.cnn_size and (side // 2 if side >= 1024 else side))
-        tiles = tiles_of(image, None if whole else tile)
-        pixels = [self._for_cnn(part, full_scale) for part in tiles if self.cnn_size]
-        return Described(np.array([self._row(part) for part in tiles]), np.array(pixels, dtype=np.uint8))
+        return image
+
+    def tile_side(self, prepared: np.ndarray) -> int:
+        """0 for the whole image. As in the paper, a CNN cuts a large frame into two rows of squares."""
+        side = min(prepared.shape[:2])
+        if self.kind == LIT and not self.tile:
+            return side // min(max(side // (LEAST_LIT_SIDE // 3), 1), 3)
+        return self.tile or (self.cnn_size and (side // 2 if side >= 1024 else side))
+
+    def describe_tiles(self, image: np.ndarray, tiles: Sequence[np.ndarray]) -> Described:
+        peak = 255 if image.dtype == np.uint8 else max(float(np.nanmax(image)), 1e-12)
+        pixels = [self._for_cnn(part, peak) for part in tiles if self.cnn_size]
+        row = partial(_of_lit_parts, light.full_scale(image)) if self.kind == LIT else self._row
+        return Described(np.array([row(part) for part in tiles]), np.array(pixels, dtype=np.uint8))
 
     def _rescaled(self, image: np.ndarray, um_per_pixel: float | None) -> np.ndarray:
         factor = um_per_pixel / self.um_per_pixel if um_per_pixel and self.um_per_pixel else 1.0
@@ -77,11 +93,33 @@ class TextureFeaturiser:
         )
 
 
+def _halved(plane: np.ndarray) -> np.ndarray:
+    even = plane[: plane.shape[0] // 2 * 2, : plane.shape[1] // 2 * 2]
+    even = even.astype(np.result_type(even.dtype, np.int32), copy=False)
+    return even[::2, ::2] + even[1::2, ::2] + even[::2, 1::2] + even[1::2, 1::2]
+
+
 def _multiscale(scales: Sequence[Sequence[int]], plane: np.ndarray) -> np.ndarray:
-    pyramid = [plane]
-    for _ in range(2):
-        even = pyramid[-1][: pyramid[-1].shape[0] // 2 * 2, : pyramid[-1].shape[1] // 2 * 2]
-        even = even.astype(np.result_type(even.dtype, np.int32), copy=False)
-        pyramid.append(even[::2, ::2] + even[1::2, ::2] + even[::2, 1::2] + even[1::2, 1::2])
+    pyramid = [plane, half := _halved(plane), _halved(half)]
     shares = (ordinal.pattern_frequencies(pyramid[level], delay) for level, delay in scales)
     return np.sqrt(np.concatenate([np.bincount(PATTERN_SHAPES, share) for share in shares]))
+
+
+def _of_lit_parts(top: float, tile: np.ndarray) -> np.ndarray:
+    """Patterns at five scales where there is light, as the dark shows only the camera; and how much is lit."""
+    small, plane, shares = light.small_copy(tile), ordinal.grey_levels(tile), []
+    dark = light.dark_places(small, top)
+    for _ in range(5):
+        rows, columns = (np.arange(side) * coarse // side for side, coarse in zip(plane.shape, dark.shape))
+        weights = (1.01 - dark)[rows][:, columns]
+        shares.append(np.bincount(PATTERN_SHAPES, weighted_pattern_frequencies(plane, weights)))
+        plane = _halved(plane) if min(plane.shape) >= 8 else plane
+    areas = [
+        dark.mean(),
+        light.extreme_within(dark, np.minimum, 4).mean(),
+        light.extreme_within(dark, np.maximum, 2).mean(),
+    ]
+    levels = np.quantile(light.strongest(small[::2, ::2]), [0.05, 0.25, 0.5, 0.75, 0.9]) / max(
+        light.brightest(small), 0.3 * top
+    )
+    return np.r_[np.sqrt(np.concatenate(shares)), areas, levels]

@@ -64,6 +64,11 @@ def frames_of(paths: Iterable[Path], every: int = 1) -> Iterator[Frame]:
         yield from _video_frames(path, every) if _is_video(path) else _still_frames(path, every)
 
 
+def frame_at(path: Path, index: int) -> Frame:
+    """A frame by the two things that our tables say of it."""
+    return Frame(path, index, True) if _is_video(path) else _still_frames(path)[index]
+
+
 def frame_chunks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     """Many small frames or a few large ones, so that sharing out is cheap and memory stays flat."""
     chunk: list[Frame] = []

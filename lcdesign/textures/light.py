@@ -8,6 +8,7 @@ import numpy as np
 from lcdesign.ordinal import grey_levels
 
 MEASURES = ("dark_share", "brightness", "hue", "saturation")
+ALL_DARK = 0.92  # of the field; the rest may be dust
 SMALL_SIDE = 160  # pixels; the longest side of a small copy
 _BLACKEST, _ABOVE_BLACK, _DIMMEST, _FAINTEST = 0.22, 0.1, 0.35, 0.12  # as shares of the brightest level
 
@@ -43,18 +44,18 @@ def full_scale(pixels: np.ndarray) -> float:
     )
 
 
-def _strongest(small: np.ndarray) -> np.ndarray:
+def strongest(small: np.ndarray) -> np.ndarray:
     """Each pixel's brightest channel, which a change of colour hardly dims."""
     return np.maximum(np.maximum(small[..., 0], small[..., -1]), small[..., small.shape[2] // 2])
 
 
 def brightest(small: np.ndarray) -> float:
     """Apart from a few specks."""
-    levels = _strongest(small[::2, ::2]).ravel()
+    levels = strongest(small[::2, ::2]).ravel()
     return float(np.partition(levels, -1 - len(levels) // 200)[-1 - len(levels) // 200])
 
 
-def _around(plane: np.ndarray, pick: np.ufunc, reach: int) -> np.ndarray:
+def extreme_within(plane: np.ndarray, pick: np.ufunc, reach: int) -> np.ndarray:
     """The least or most within `reach` pixels, in doubling strides."""
     for _ in range(2):
         covered = 0
@@ -72,11 +73,15 @@ def dark_places(small: np.ndarray, top: float) -> np.ndarray:
 
     `top` is the brightest level that this camera shows.
     """
-    level = _around(_strongest(small), np.maximum, 1)
-    black = _around(level, np.minimum, max(level.shape) // 6).clip(max=_BLACKEST * top)
+    level = extreme_within(strongest(small), np.maximum, 1)
+    black = extreme_within(level, np.minimum, max(level.shape) // 6).clip(max=_BLACKEST * top)
     if (most := brightest(small)) < min(black.min() + _FAINTEST * top, (_BLACKEST + _ABOVE_BLACK) * top):  # just noise
         return np.ones(level.shape, dtype=bool)
     return level <= black + _ABOVE_BLACK * max(most, _DIMMEST * top)
+
+
+def dark_share(pixels: np.ndarray, top: float) -> float:
+    return float(dark_places(small_copy(pixels), top).mean())
 
 
 def colour_of(small: np.ndarray) -> np.ndarray:

@@ -8,8 +8,9 @@ import pandas as pd
 
 from lcdesign.files.modelfile import Saveable
 from lcdesign.learn.features import Features, Predictor
-from lcdesign.learn.intervals import Conformal
+from lcdesign.learn.intervals import Conformal, Tempering
 from lcdesign.learn.predictors import Projection, Prototypes
+from lcdesign.phases.names import LIQUID, phase_name
 from lcdesign.results import Result
 from lcdesign.storage import stored
 from lcdesign.textures.cnn import Convolutional
@@ -43,6 +44,23 @@ class TextureModel(Saveable):
     conformal: Conformal | None
     familiar: Familiar
     card: dict[str, Any]
+    tempering: Tempering | None = None
+
+    @property
+    def dark_classes(self) -> list[str]:
+        """Those that can be all dark: by their name, or by the frames that they were learnt from."""
+        return [name for name in self.labels if phase_name(name) == LIQUID or name in self.card.get("dark_classes", ())]
+
+    @property
+    def recall(self) -> pd.DataFrame:
+        """Of each class's held-out frames, the share that was called rightly."""
+        counts = self.confusion.to_numpy(dtype=float)
+        frames = counts.sum(axis=1)
+        table = {"class": self.labels, "groups": self.card.get("groups_by_class"), "frames": frames}
+        return pd.DataFrame(table | {"recall": (np.diag(counts) / np.where(frames > 0, frames, np.nan)).round(3)})
+
+    def chances(self, raw: np.ndarray) -> np.ndarray:
+        return self.tempering.apply(raw) if self.tempering else raw
 
     @property
     def report(self) -> pd.DataFrame:
@@ -64,7 +82,7 @@ class TextureModel(Saveable):
                 notes.append(f"Held-out {measure} by {what}: {', '.join(f'{x:g}: {y:.3g}' for x, y in scores.items())}")
         if not self.card["validation"]:
             return Result([], self.card["notes"])
-        asides = [self.confusion.rename_axis("true \\ called").reset_index()] if self.labels else []
+        asides = [self.confusion.rename_axis("true \\ called").reset_index(), self.recall] if self.labels else []
         return Result([self.report], notes + self.card["notes"], "images.validation", (self,), asides=asides)
 
     def check(self) -> None:

@@ -14,10 +14,13 @@ from lcdesign.errors import InputError
 from lcdesign.files.numbers import plain
 from lcdesign.files.tables import Reading
 from lcdesign.parallel import LOCAL, Workers
+from lcdesign.phases.names import LIQUID
 from lcdesign.results import Estimate, Result, verb
+from lcdesign.textures import mixed
 from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.features import frame_table, map_frames, measure_frames
 from lcdesign.textures.frames import Frame, image_files, parse_crop
+from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.model import TextureModel
 from lcdesign.textures.temperatures import Thermometer, split_runs
 
@@ -39,6 +42,7 @@ def texture_predict(
 ) -> Result:
     """A label or number for each frame. `in_domain` is false for an image unlike any in training.
 
+    `mixed` is true for an image of two phases, whose shares are in its `reason`.
     For a model of phases, `attrs["sequences"]` has each run's phase sequence.
 
     Args:
@@ -85,30 +89,52 @@ def texture_predict(
     if (scale := model.featuriser.um_per_pixel) and not um_per_pixel:
         notes.append(f"Taken to be at the model's {scale} µm per pixel; if not, give `um_per_pixel`.")
     table = table.drop(columns=["in_stack", "seconds"])
-    return Result([table], reading.notes() + notes, attrs={"sequences": sequences}, rows="frames", strict=strict)
+    if (
+        model.labels
+        and model.card["labels_are_phases"]
+        and not model.dark_classes
+        and (table["dark_share"] > ALL_DARK).any()
+    ):
+        notes.append(
+            "The model knows no dark phase. In a sequence, dark frames are written Iso, though they may be homeotropic."
+        )
+    subject = (model, um_per_pixel)
+    return Result(
+        [table],
+        reading.notes() + notes,
+        "images.tile_maps",
+        subject,
+        attrs={"sequences": sequences},
+        rows="frames",
+        strict=strict,
+    )
 
 
 def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: list[Frame]) -> pd.DataFrame:
     """The last columns, `in_stack` and `seconds`, are for `phase_sequences`."""
 
-    def measure(frame: Frame) -> np.ndarray:
-        values, novelty = model.estimate(model.featuriser.describe(frame.pixels(), um_per_pixel))
-        return np.r_[values.mean(axis=0), np.median(novelty)]
+    def measure(frame: Frame) -> tuple[np.ndarray, str]:
+        seen = mixed.see(model, frame.pixels(), um_per_pixel)
+        return np.r_[seen.values, seen.novelty, seen.tiles.dark if seen.tiles else 0], mixed.in_words(
+            mixed.phases_in(model, seen)
+        )
 
     done, found = zip(*measure_frames(measure, frames))
-    rows = np.array([np.full((len(model.labels) or 1) + 1, np.nan) if row is None else row for row in found])
-    values, novelty = rows[:, :-1], rows[:, -1]
+    rows = np.array([own[0] if own else np.full((len(model.labels) or 1) + 2, np.nan) for own in found])
+    values, novelty, mixtures = rows[:, :-2], rows[:, -2], [own[1] if own else "" for own in found]
     name = model.card["target"]
     columns: dict[str, Any]
     if model.labels:
-        columns = {"label": [None if row is None else model.labels[row[:-1].argmax()] for row in found]}
+        columns = {"label": [model.labels[row.argmax()] if own else None for row, own in zip(values, found)]}
         columns |= {f"p_{label}": chance.round(3) for label, chance in zip(model.labels, values.T)}
+        columns |= {"mixed": list(map(bool, mixtures)), "dark_share": rows[:, -1].round(3)}
     else:
         half_width = model.conformal.half_width(np.maximum(novelty, 1)) if model.conformal else np.nan
         columns = Estimate.around(values[:, 0], half_width).rounded(4).columns(name)
         columns = {"label": columns[name]} | columns
     table = frame_table(done, pd.DataFrame(columns | {"novelty": novelty.round(2), "in_domain": novelty <= 1}))
-    table["reason"] = table["reason"].mask(novelty > 1, "unlike every training image")
+    remarks = zip(table["reason"], mixtures, np.where(novelty > 1, "unlike every training image", ""))
+    table["reason"] = ["; ".join(filter(None, own)) for own in remarks]
     return table.assign(in_stack=[frame.in_stack for frame in done], seconds=[frame.seconds for frame in done])
 
 
@@ -124,16 +150,25 @@ def phase_sequences(
         for file, index, in_stack, seconds, status, reason in known
     ]
     temperatures, times = thermometer.read(frames, reading)
-    chances = table[[f"p_{label}" for label in model.labels]].to_numpy()
+    chances, labels = table[[f"p_{label}" for label in model.labels]].to_numpy(), model.labels
+    if guessing := model.tempering and model.tempering.guessing:
+        # That share allows for a whole video being misjudged, which says nothing against a change within it.
+        chances = (chances - guessing / len(labels)).clip(0) / (1 - guessing)
+    if (
+        model.card["labels_are_phases"] and not model.dark_classes
+    ):  # it never saw a dark frame, and so has no name for one
+        chances, labels = np.c_[chances, np.zeros(len(chances))], [*labels, LIQUID]
+    may_be_dark = np.array([name in model.dark_classes or name not in model.labels for name in labels])
+    is_dark = table["dark_share"].to_numpy() > ALL_DARK
     sequences = {}
     seen: Counter[str] = Counter()
     for run in split_runs(frames, temperatures, times):
         if len(run.rows) >= _LEAST_RUN:
             rows = run.rows if run.direction == "heating" else run.rows[::-1]
             words, position = [], 0
-            for label, members in groupby(_steady_path(chances[rows])):
+            for label, members in groupby(_steady_path(chances[rows], is_dark[rows], may_be_dark)):
                 words += [plain(round(temperatures[rows[position - 1 : position + 1]].mean(), 2))] if position else []
-                words.append(model.labels[label])
+                words.append(labels[label])
                 position += len(list(members))
             name = " ".join(filter(None, (run.name, run.direction)))
             seen[name] += 1  # a second heating must not replace the first
@@ -141,9 +176,13 @@ def phase_sequences(
     return sequences
 
 
-def _steady_path(chances: np.ndarray) -> list[int]:
-    """The likeliest labels when each change of label has a cost (Viterbi)."""
-    gains, switching = np.log(chances + 0.02), _SWITCH_COST * (1 - np.eye(chances.shape[1]))
+def _steady_path(chances: np.ndarray, is_dark: np.ndarray, may_be_dark: np.ndarray) -> list[int]:
+    """The likeliest labels when each change of label has a cost (Viterbi). A dark frame gets a phase that is dark."""
+    gains = np.log(chances + 0.02)
+    padded = np.r_[True, is_dark, True]
+    is_lasting = is_dark & (padded[:-2] | padded[2:])  # and not one frame's shadow
+    gains[np.ix_(is_lasting, ~may_be_dark)] -= 100 * may_be_dark.any()
+    switching = _SWITCH_COST * (1 - np.eye(chances.shape[1]))
     scores, origins = gains[0], []
     for gain in gains[1:]:
         origins.append((scores[:, None] - switching).argmax(axis=0))

@@ -43,7 +43,7 @@ class Ramp:
 @dataclass
 class Method:
     method: Annotated[str, typer.Option(help="default, knn, sequential or inception.")] = "default"
-    features: Annotated[str | None, typer.Option(help="multiscale, patterns, types or edges.")] = None
+    features: Annotated[str | None, typer.Option(help="lit, multiscale, patterns, types or edges.")] = None
     task: Annotated[
         str | None, typer.Option(help="class or number; a table's numbers are regressed on by default.")
     ] = None
@@ -76,7 +76,7 @@ def _network(
     epochs: Annotated[int | None, typer.Option(help="CNN: passes over the data; 50 by default.")] = None,
     runs: Annotated[int | None, typer.Option(help="CNN: repeated trainings; 3 by default.")] = None,
     learning_rate: Annotated[float | None, typer.Option(help="CNN: 5e-5 for two classes, else 1e-4.")] = None,
-    dropout: Annotated[float | None, typer.Option(help="CNN: dropout in the dense layers; 0.2 by default.")] = None,
+    dropout: Annotated[float | None, typer.Option(help="CNN: dropout in the dense layers; 0.5 by default.")] = None,
     l2: Annotated[float | None, typer.Option(help="CNN: the L2 penalty; 0.001 by default.")] = None,
 ) -> Any:
     """None unless an option is given, so that a method which cannot use them can say so."""
@@ -116,10 +116,13 @@ def features(
     every: Every = 1,
     strict: options.Strict = False,
     *,
-    to: options.ToTable,
+    to: options.ToPicture,
     workers: options.Local,
 ) -> None:
-    """Ordinal patterns, network edges and entropies for each frame. A terminal shows the measures alone."""
+    """Ordinal patterns, network edges and entropies for each frame. A terminal shows the measures alone.
+
+    The report shows each image with its network, its patterns and what the measures mean.
+    """
     part = {"crop": crop, "tile": tile, "every": every}
     result = lcdesign.texture_features.result(images, kinds, delay=delay, **part, strict=strict, workers=workers)
     to.show(result, (lambda table: table.filter(regex="^(?!type_|pattern_|edge_)")) if "measures" in kinds else None)
@@ -183,13 +186,14 @@ def predict(
     *,
     reading: options.Reading,
     ramp: Ramp,
-    to: options.ToTable,
+    to: options.ToPicture,
     workers: options.Local,
 ) -> None:
-    """A label or number for each frame; and for a run with temperatures, its phase sequence."""
+    """A label or number for each frame; and for a run with temperatures, its phase sequence. The report maps tiles."""
     part = {"um_per_pixel": um_per_pixel, "crop": crop, "every": every}
     to.show(
-        lcdesign.texture_predict.result(images, model, **part, strict=strict, workers=workers, **vars(ramp), **reading)
+        lcdesign.texture_predict.result(images, model, **part, strict=strict, workers=workers, **vars(ramp), **reading),
+        views.phases,
     )
 
 
@@ -206,11 +210,11 @@ def explain(
     to: options.ToPicture,
     workers: options.Local,
 ) -> None:
-    """Which ordinal patterns mark each class."""
+    """Which ordinal patterns mark each class; or for one image, its network, patterns and measures."""
     result = lcdesign.texture_explain.result(
         data, shap=shap, labelling=labelling, crop=crop, seed=seed, workers=workers, **reading
     )
-    to.show(result, lambda table: table[table["kind"] == "type"].drop(columns=["kind", "name"]))
+    to.show(result, views.patterns)
 
 
 @app.command("map", epilog=options.example(f"texture map {_LABELLED} -o textures.html"))
@@ -225,5 +229,5 @@ def map_(
     to: options.ToPicture,
     workers: options.Local,
 ) -> None:
-    """A UMAP map of the images, with thumbnails (the explain extra)."""
+    """A UMAP map of the images, labelled or not, with thumbnails (the explain extra)."""
     to.show(lcdesign.texture_map.result(data, labelling=labelling, crop=crop, seed=seed, workers=workers, **reading))

@@ -6,8 +6,11 @@ from lcdesign.textures.frames import Frame, resized
 
 
 def thumbnail(frame: Frame, side: int) -> np.ndarray:
+    return shown(frame.pixels(), side)
+
+
+def shown(pixels: np.ndarray, side: int) -> np.ndarray:
     """RGB bytes. Deeper images are stretched to their brightest pixel."""
-    pixels = frame.pixels()
     full_scale = 255 if pixels.dtype == np.uint8 else max(float(pixels.max()), 1e-12)
     pixels = np.atleast_3d(pixels)
     pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., [0, 0, 0]]

@@ -1,6 +1,6 @@
 """Labelled frames, measured once, for training, explaining and mapping."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,9 +11,10 @@ import numpy as np
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
 from lcdesign.parallel import Workers
+from lcdesign.textures import light
 from lcdesign.textures.features import map_frames, measure_frames
-from lcdesign.textures.featuriser import Described, TextureFeaturiser
-from lcdesign.textures.frames import Frame
+from lcdesign.textures.featuriser import BY_SIZE, LEAST_LIT_SIDE, LIT, Described, TextureFeaturiser
+from lcdesign.textures.frames import Frame, cropped, frames_of
 from lcdesign.textures.temperatures import Thermometer
 from lcdesign.textures.training.labelling import Source, frame_groups, frame_labels, read_sources
 
@@ -56,17 +57,37 @@ class Examples:
     tiles: Described
     featuriser: TextureFeaturiser
     are_numbers: bool
+    dark: np.ndarray  # each frame's dark share
     notes: list[str]
 
 
-def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: Frame) -> Described:
-    return featuriser.describe(frame.pixels(), scales.get(frame.path))
+def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: Frame) -> tuple[Described, float]:
+    pixels = frame.pixels()
+    dark = light.dark_share(cropped(pixels, featuriser.crop), light.full_scale(pixels))
+    return featuriser.describe(pixels, scales.get(frame.path)), dark
+
+
+def _suits_lit(featuriser: TextureFeaturiser, sources: Mapping[Path, Source], scales: dict[Path, float]) -> bool:
+    """By a few frames, spread over the files."""
+    paths = list(sources)[:: -(-len(sources) // 5)]
+    firsts = measure_frames(
+        lambda frame: featuriser.prepared(frame.pixels(), scales.get(frame.path)).shape[:2],
+        [next(frames_of([path])) for path in paths],
+    )
+    return all(min(shape) >= LEAST_LIT_SIDE for _, shape in firsts if shape)
 
 
 def read_examples(
-    data: Any, labelling: Labelling, featuriser: TextureFeaturiser, workers: Workers, reading: Reading
+    data: Any,
+    labelling: Labelling,
+    featuriser: TextureFeaturiser,
+    workers: Workers,
+    reading: Reading,
+    needs_labels: bool = True,
 ) -> Examples:
-    sources, are_numbers = read_sources(data, labelling.target, labelling.group, labelling.sequence, reading)
+    sources, are_numbers = read_sources(
+        data, labelling.target, labelling.group, labelling.sequence, reading, needs_labels
+    )
     labelling.refuse_unused(sources.values())
     labelling.thermometer.check_names([path for path, source in sources.items() if not source.label])
     scales = {path: source.um_per_pixel for path, source in sources.items() if source.um_per_pixel is not None}
@@ -76,13 +97,17 @@ def read_examples(
         raise InputError("µm per pixel must be above zero")
     if scales and not featuriser.um_per_pixel:  # the coarsest, since detail can be dropped but not made up
         featuriser = replace(featuriser, um_per_pixel=max(scales.values()))
+    if featuriser.kind == BY_SIZE:
+        featuriser = replace(
+            featuriser, kind=LIT if not are_numbers and _suits_lit(featuriser, sources, scales) else "multiscale"
+        )
     work = partial(measure_frames, partial(_describe, featuriser, scales))
     measured: list[tuple[Frame, Any]] = []
     n_tiles = n_bytes = 0
     for chunk in map_frames(work, sources, labelling.every, workers):
         measured += chunk
-        n_tiles += sum(len(found.rows) for _, found in chunk if found)
-        n_bytes += sum(found.pixels.nbytes for _, found in chunk if found)
+        n_tiles += sum(1 if featuriser.kind == LIT else len(found[0].rows) for _, found in chunk if found)
+        n_bytes += sum(found[0].pixels.nbytes for _, found in chunk if found)
         if n_tiles > MAX_TILES or n_bytes > MAX_PIXEL_BYTES:
             raise InputError(
                 f"over the limit of {MAX_TILES:,} tiles or {MAX_PIXEL_BYTES >> 30} GB of pixels; thin them with `every`"
@@ -95,15 +120,17 @@ def read_examples(
     kept = [row for row, frame in enumerate(frames) if labels[row] and not frame.fault]
     if not kept:
         raise InputError(f"no frame is usable. {notes[0]}")
-    parts = [measured[row][1] for row in kept]
+    parts, dark = zip(*(measured[row][1] for row in kept))
+    groups = frame_groups([frames[row] for row in kept], sources, labelling.independent, notes)
     spelling: dict[str, str] = {}
     return Examples(
         [frames[row] for row in kept],
         np.array([spelling.setdefault(labels[row].casefold(), labels[row]) for row in kept]),
-        np.array(frame_groups(frames, sources, labelling.independent))[kept],
+        np.array(groups),
         np.repeat(np.arange(len(kept)), [len(part.rows) for part in parts]),
         Described(np.concatenate([part.rows for part in parts]), np.concatenate([part.pixels for part in parts])),
         featuriser,
         are_numbers,
+        np.array(dark),
         reading.notes() + notes,
     )

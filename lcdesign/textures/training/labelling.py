@@ -28,10 +28,11 @@ class Source:
     group: str  # empty where unknown
     sequence: str = ""
     um_per_pixel: float | None = None
+    is_grouped_by_table: bool = False
 
 
 def read_sources(
-    data: Any, target: str | None, group: str | None, sequence: str | None, reading: Reading
+    data: Any, target: str | None, group: str | None, sequence: str | None, reading: Reading, needs_labels: bool
 ) -> tuple[dict[Path, Source], bool]:
     """Also returns whether the labels are numbers to regress on."""
     data = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
@@ -55,6 +56,8 @@ def read_sources(
     sources = {}
     for path in image_files(data):
         parts = path.relative_to(data).parts if isinstance(data, str | Path) and Path(data).is_dir() else ()
+        if len(parts) < 2 and not needs_labels:
+            parts = (path.stem if path.suffix.lower() in VIDEOS else path.resolve().parent.name, path.name)
         if len(parts) < 2:
             raise InputError(
                 f"{path} has no class; lay files out as DIR/<class>/<group>/image, or give a table or `sequence`"
@@ -101,6 +104,7 @@ def _from_table(base: Path, target: str | None, group: str | None, table: Table)
                     groups[row] if groups else _run_name(path),
                     label if is_sequence else "",
                     None if scales is None else float(scales[row]),
+                    bool(groups),
                 )
                 if sources.setdefault(path, source) != source:
                     raise InputError(f"{path} is listed twice, with different values")
@@ -133,8 +137,17 @@ def _phase_at(sequence: str, celsius: float, margin_c: float) -> str:
     return "" if np.abs(limits - celsius).min() < margin_c else phases[int((celsius > limits).sum())].name
 
 
-def frame_groups(frames: list[Frame], sources: dict[Path, Source], independent: bool) -> list[str]:
+def frame_groups(frames: list[Frame], sources: dict[Path, Source], independent: bool, notes: list[str]) -> list[str]:
     """Loose images may be frames of one video, so they make no groups unless said to be independent."""
     if independent:
         return [str(frame.path) for frame in frames]
-    return [sources[frame.path].group or (origin(frame).stem if frame.in_stack else "") for frame in frames]
+    groups = [sources[frame.path].group or (origin(frame).stem if frame.in_stack else "") for frame in frames]
+    runs = [_run_name(frame.path) for frame in frames]
+    # A table's column that hardly repeats within a folder numbers the frames, and would put near copies on both sides.
+    if sources[frames[0].path].is_grouped_by_table and len(set(groups)) > max(len(frames) / 2, len(set(runs))):
+        notes.append(
+            "The column of groups names nearly every frame differently, so whole folders are held out instead. "
+            "If every image is a separate sample, add `independent`."
+        )
+        return runs
+    return groups

@@ -14,20 +14,21 @@ from lcdesign.files.modelfile import library_versions
 from lcdesign.files.numbers import is_number, to_number
 from lcdesign.files.tables import Reading
 from lcdesign.learn.features import Predictor, thinned
-from lcdesign.learn.intervals import Conformal
+from lcdesign.learn.intervals import Conformal, Tempering
 from lcdesign.learn.predictors import Projection, Prototypes
 from lcdesign.learn.validation import Split, group_codes, grouped_splits, out_of_fold
-from lcdesign.parallel import LOCAL, Workers, one_thread
+from lcdesign.parallel import LOCAL, Workers, map_chunks, one_thread
 from lcdesign.phases import is_phase_name
 from lcdesign.textures import cnn
-from lcdesign.textures.featuriser import KINDS, LEAST_SIDE, TextureFeaturiser
+from lcdesign.textures.featuriser import BY_SIZE, KINDS, LEAST_SIDE, LIT, TextureFeaturiser
 from lcdesign.textures.frames import parse_crop
+from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.model import Familiar, TextureModel, per_frame
 from lcdesign.textures.training import learners
 from lcdesign.textures.training.examples import Examples, Labelling, read_examples
 from lcdesign.textures.training.learners import Tiles
 
-METHODS = (*learners.LEARNERS, *cnn.KINDS)
+METHODS = ("default", "knn", *cnn.KINDS)
 MAX_CLASSES = 50
 _SIZES = (0.125, 0.25, 0.5)
 _FAMILIAR_EXAMPLES = 1500
@@ -63,6 +64,10 @@ class Method:
 
     def featuriser(self, network: cnn.CnnTraining) -> TextureFeaturiser:
         kind = choose(self.features or ("patterns" if self.method == "knn" else "multiscale"), KINDS, "kind of feature")
+        if self.colour and kind == LIT:
+            raise InputError("the lit `features` read no `colour`; leave one of them out")
+        if self.method == "default" and not (self.features or self.colour or self.tile or self.task == "number"):
+            kind = BY_SIZE
         size = network.size if self.method in cnn.KINDS else 0
         return TextureFeaturiser(kind, self.colour, parse_crop(self.crop), self.tile, self.um_per_pixel, size)
 
@@ -78,7 +83,7 @@ def texture_train(
     workers: Workers = LOCAL,
     **options: Any,
 ) -> TextureModel:
-    """Fit a classifier or regression on your images. Its `report` and `confusion` are of held-out videos or samples.
+    """Fit a classifier or regression on your images. Its `report`, `confusion` and `recall` are of held-out groups.
 
     Args:
         data: A folder laid out as class/group/image, a table of files, or runs with a `labelling.sequence`.
@@ -87,7 +92,8 @@ def texture_train(
         network: The layers and training of a CNN.
         seed: For the folds and the learner.
         workers: The cores or cluster to use.
-        **options: `method` (default, knn, sequential or inception), `features` (multiscale, patterns, types or edges),
+        **options: `method` (default, knn, sequential or inception), `features` (lit, multiscale, patterns, types or
+            edges),
             `task` (class or number), `colour`, `um_per_pixel`, and `crop` and `tile` as for `texture_features`.
             Also `sheet`, `encoding` and `use`, as for `screen`.
 
@@ -113,7 +119,14 @@ def texture_train(
         outcome = _fit_cnn(method, examples, tiles, network, seed, workers)
     else:
         with one_thread():
-            outcome = _fit_ordinal(method, tiles, has_groups, seed, workers)
+            outcome = _fit_ordinal(
+                "forest" if method == "default" and examples.featuriser.kind == LIT else method,
+                tiles,
+                examples.owners,
+                has_groups,
+                seed,
+                workers,
+            )
     familiar, novelty = _familiar(tiles, seed)
     card = {
         "data": description(data),
@@ -123,16 +136,22 @@ def texture_train(
         "frames": len(y),
         "labels_are_phases": bool(labels) and all(map(is_phase_name, labels)),
         "versions": library_versions("pillow"),
+        "dark_classes": [
+            name for code, name in enumerate(labels) if (examples.dark[y == code] > ALL_DARK).mean() > 0.2
+        ],
+        "groups_by_class": [len(set(groups[y == code])) * has_groups for code in range(len(labels))],
         "validation": [],
         "confusion": [],
         "notes": examples.notes,
         **outcome.curves,
     }
-    conformal = None
+    conformal, tempering = None, Tempering(1.0, 0.5) if labels else None
     if outcome.held_out is None:
         card["notes"].append(
             "Not validated, so there is no report: that needs two or more videos, samples or compounds, as folders "
             "DIR/<class>/<group>/ or a group column. If every image is a separate sample, add `independent`."
+            + " The probabilities are kept low."
+            * bool(labels)
         )
     else:
         tested = np.sort(np.concatenate([test for _, test in outcome.splits]))
@@ -142,9 +161,20 @@ def texture_train(
         _report(card, Tiles(frames, y[frames], examples.groups[frames], len(labels)), predicted, guess)
         scales = np.maximum(per_frame(novelty[tested], examples.owners[tested]), 1)
         conformal = None if labels else Conformal.calibrate(predicted - y[frames], scales)
+        if labels:
+            tempering = Tempering.calibrate(predicted, y[frames], len(set(groups[frames])))
         lone = [name for code, name in enumerate(labels) if len(set(groups[y == code])) < 2]
         card["notes"] += [f"Only one group shows {name}, so held out it can never be right." for name in lone]
-    model = TextureModel(examples.featuriser, outcome.predictor, labels, conformal, familiar, card)
+        counts = np.array(card["confusion"]).reshape(len(labels), len(labels))
+        if missed := [
+            name
+            for name, own, right in zip(labels, counts, np.diag(counts))
+            if right < 0.3 * own.sum() and name not in lone
+        ]:
+            card["notes"].insert(
+                0, f"In a new video or sample it mostly misses {', '.join(missed)}; more of them would help."
+            )
+    model = TextureModel(examples.featuriser, outcome.predictor, labels, conformal, familiar, card, tempering)
     if output:
         model.save(output)
     return model
@@ -163,22 +193,33 @@ def _targets(examples: Examples, task: str | None) -> tuple[list[str], np.ndarra
     return [name.removesuffix(".0") if examples.are_numbers else name for name in names.tolist()], codes
 
 
-def _fit_ordinal(method: str, tiles: Tiles, has_groups: bool, seed: int, workers: Workers) -> Outcome:
+def _fit_ordinal(
+    method: str, tiles: Tiles, owners: np.ndarray, has_groups: bool, seed: int, workers: Workers
+) -> Outcome:
     predictor = learners.LEARNERS[method](tiles, seed)
     if not has_groups:
         return Outcome(predictor)
     splits = grouped_splits(tiles.groups, 5, seed, tiles.y if tiles.n_classes else None)
-    on_unseen = partial(learners.on_unseen, method, tiles, seed)
     workers = workers if len(tiles.y) > 1000 else Workers(jobs=1)
-    rng, by_size = np.random.default_rng(seed), []
+    rng, by_size, held_out = np.random.default_rng(seed), [], np.empty(tiles.outputs.shape)
     for share in (*_SIZES, 1.0):
-        thinned = [
-            (np.sort(rng.permutation(train)[: max(2, round(share * len(train)))]), test) for train, test in splits
-        ]
-        held_out = out_of_fold(on_unseen, thinned, workers)
-        by_size.append({"share": share, "error": float(tiles.errors(held_out).mean())})
-    by_k = [{"k": k, "error": error} for k, error in learners.error_by_k(tiles, seed).items()]
+        fewer = [(np.sort(rng.permutation(train)[: max(2, round(share * len(train)))]), test) for train, test in splits]
+        predicted, seen = zip(*map_chunks(partial(learners.in_fold, method, tiles, seed), fewer, workers))
+        errors = []
+        for (_, test), own in zip(splits, predicted):
+            held_out[test] = own
+            firsts = test[np.unique(owners[test], return_index=True)[1]]
+            errors.append(tiles.take(firsts).errors(per_frame(own, owners[test])).mean())
+        by_size.append({"share": share} | _spread(errors, seen))
+    unseen, seen_by_k = (learners.errors_by_k(tiles, seed, of_training) for of_training in (False, True))
+    by_k = [{"k": k} | _spread(unseen[k], seen_by_k[k]) for k in unseen]
     return Outcome(predictor, held_out, splits, {"by_size": by_size, "by_k": by_k})
+
+
+def _spread(held_out: Any, seen: Any) -> dict[str, float]:
+    """The mean and standard deviation of the folds' errors."""
+    parts = (("error", held_out), ("training_error", seen))
+    return {name + end: float(how(own)) for name, own in parts for end, how in (("", np.mean), ("_sd", np.std))}
 
 
 def split_three_ways(tiles: Tiles, seed: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -207,17 +248,23 @@ def _fit_cnn(
         for run in range(options.runs)
     )
     networks, curves = zip(*workers.progress(fits, "runs", options.runs, lambda _: 1))
-    checked, tested = (
-        [tiles.take(rows).errors(net.predict_tiles(pixels[rows])).mean() for net in networks] for rows in (check, test)
-    )
+    checked = [tiles.take(check).errors(net.predict_tiles(pixels[check])).mean() for net in networks]
+    outputs, unseen = [net.predict_tiles(pixels[test]) for net in networks], tiles.take(test)
+    tested = [unseen.errors(own).mean() for own in outputs]
     best = networks[int(np.argmin(checked))]
     held_out = np.full(tiles.outputs.shape, np.nan)
-    held_out[test] = best.predict_tiles(pixels[test])
+    held_out[test] = outputs[int(np.argmin(checked))]
     spread = f"{1 - np.mean(tested):.3f} accuracy" if tiles.n_classes else f"{np.mean(tested):.3g} MAE"
     examples.notes.append(
         f"Over {options.runs} runs, test tiles score {spread} ± {np.std(tested):.3g}; the best on validation is kept."
     )
-    return Outcome(best, held_out, [(train, test)], {"learning_curves": list(curves), "test_errors": tested})
+    examples.notes.append(f"The network has {best.parameter_count:,} trainable parameters.")
+    found = {"learning_curves": list(curves), "test_errors": tested, "parameters": best.parameter_count}
+    if tiles.n_classes:
+        counts = [unseen.outputs.T @ np.eye(tiles.n_classes)[own.argmax(axis=1)] for own in outputs]
+        shares = np.array(counts) / np.maximum(unseen.outputs.sum(axis=0), 1)[:, None]
+        found |= {"confusion_mean": shares.mean(axis=0), "confusion_sd": shares.std(axis=0)}
+    return Outcome(best, held_out, [(train, test)], found)
 
 
 def _dummy(tiles: Tiles, train: np.ndarray, test: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.transitions import causes
 from lcdesign.textures.transitions.reel import Reel
 from lcdesign.textures.transitions.steps import Step, find_steps
@@ -16,7 +17,7 @@ LEAST_FRAMES = 8
 _MOST_POINTS = 150  # longer stretches are averaged down for the search, and then refined
 _SAME_PICTURE, _DIMMEST = 0.3, 0.12
 _GRAIN_CONTRAST = 2.5  # the finest grain often steps a little by chance
-_MOSTLY_DARK, _ALL_DARK = 0.6, 0.92
+_MOSTLY_DARK = 0.6
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def stretches(reel: Reel, events: Sequence[Event]) -> list[range]:
     """Between the events, where there is something to see."""
     ends = [0, *(end for event in events for end in (event.first, event.last)), len(reel) - 1]
     found = (range(start, stop + 1) for start, stop in zip(ends[::2], ends[1::2]))
-    return [own for own in found if len(own) > 5 and np.median(reel.dark[own]) < _ALL_DARK]
+    return [own for own in found if len(own) > 5 and np.median(reel.dark[own]) < ALL_DARK]
 
 
 def _darkening(reel: Reel, first: int, last: int) -> Event:

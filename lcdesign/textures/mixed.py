@@ -1,0 +1,63 @@
+"""The phases in each part of an image, and whether there are two."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lcdesign.textures import light
+from lcdesign.textures.frames import tiles_of
+from lcdesign.textures.model import TextureModel
+
+_LEAST_TILE, _LEAST_SHARE, _SURE = 32, 0.2, 0.6
+
+
+class TileMap(NamedTuple):
+    side: int  # of a tile, in pixels of the `picture`
+    classes: np.ndarray  # rows × columns
+    chances: np.ndarray  # of each tile's class
+    picture: np.ndarray
+    dark: float  # its dark share
+
+
+class Seen(NamedTuple):
+    values: np.ndarray  # the frame's chances, or its number
+    novelty: float
+    tiles: TileMap | None
+
+
+def see(model: TextureModel, image: np.ndarray, um_per_pixel: float | None = None) -> Seen:
+    featuriser = model.featuriser
+    picture = featuriser.prepared(image, um_per_pixel)
+    side = featuriser.tile_side(picture)
+    values, novelty = model.estimate(featuriser.describe_tiles(image, tiles_of(picture, side)))
+    if not model.labels:
+        return Seen(values.mean(axis=0), float(np.median(novelty)), None)
+    whole, shortest = model.chances(values.mean(axis=0)), min(picture.shape[:2])
+    if len(values) < 4:  # the model reads whole frames, so the map needs parts of its own
+        side = shortest // min(max(shortest // _LEAST_TILE, 1), 3)
+        values = model.estimate(featuriser.describe_tiles(image, tiles_of(picture, side)))[0]
+    chances, shape = model.chances(values), (picture.shape[0] // side, picture.shape[1] // side)
+    dark = light.dark_share(picture, light.full_scale(image))
+    tiles = TileMap(side, chances.argmax(axis=1).reshape(shape), chances.max(axis=1).reshape(shape), picture, dark)
+    return Seen(whole, float(np.median(novelty)), tiles)
+
+
+def phases_in(model: TextureModel, seen: Seen) -> dict[str, float]:
+    """The share of the field that each has, if there are two or more; otherwise nothing."""
+    if (tiles := seen.tiles) is None:
+        return {}
+    is_lit = np.array([name not in model.dark_classes for name in model.labels])
+    # Droplets and their dark surroundings share every tile, so there the dark share speaks.
+    if model.dark_classes and is_lit.any() and _LEAST_SHARE <= tiles.dark <= 1 - _LEAST_SHARE / 2:
+        votes = np.bincount(tiles.classes.ravel(), minlength=len(is_lit)) + seen.values
+        lit, dark = (model.labels[int(np.argmax(votes * own))] for own in (is_lit, ~is_lit))
+        return {lit: 1 - tiles.dark, dark: tiles.dark}
+    counts = np.bincount(tiles.classes[tiles.chances >= _SURE], minlength=len(model.labels))
+    shares = np.bincount(tiles.classes.ravel(), minlength=len(model.labels)) / tiles.classes.size
+    found = np.flatnonzero(counts >= max(_LEAST_SHARE * tiles.classes.size, 2))
+    return {model.labels[code]: float(shares[code]) for code in found} if len(found) > 1 else {}
+
+
+def in_words(phases: dict[str, float]) -> str:
+    parts = (f"{name} {share:.0%}" for name, share in sorted(phases.items(), key=lambda item: -item[1]))
+    return f"mixed: {', '.join(parts)}" if phases else ""
