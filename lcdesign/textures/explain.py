@@ -1,6 +1,7 @@
 """`lcdesign.texture_explain` and `texture_map`: which patterns tell classes apart, and how the images cluster."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from lcdesign.files.tables import Reading
 from lcdesign.learn.validation import balanced
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Result, verb
+from lcdesign.textures.features import MEANINGS, portrait
 from lcdesign.textures.featuriser import TextureFeaturiser
-from lcdesign.textures.frames import parse_crop
+from lcdesign.textures.frames import IMAGES, cropped, frames_of, image_files, parse_crop
 from lcdesign.textures.training.examples import Examples, Labelling, read_examples
 from lcdesign.threads import no_warnings
 
@@ -28,10 +30,15 @@ class Explanation:
 
 
 def _pattern_examples(
-    data: Any, labelling: Labelling | None, crop: Any, workers: Workers, reading: Reading
+    data: Any, labelling: Labelling | None, crop: Any, workers: Workers, reading: Reading, needs_labels: bool = True
 ) -> Examples:
     return read_examples(
-        data, labelling or Labelling(), TextureFeaturiser("patterns", False, parse_crop(crop)), workers, reading
+        data,
+        labelling or Labelling(),
+        TextureFeaturiser("patterns", False, parse_crop(crop)),
+        workers,
+        reading,
+        needs_labels,
     )
 
 
@@ -48,6 +55,8 @@ def texture_explain(
 ) -> Result:
     """Each class's z-score on the 75 patterns and 11 types, and their mean absolute SHAP contribution.
 
+    For one image, its measures and what they mean.
+
     Args:
         data: As for `texture_train`, and so are `labelling`, `crop`, `seed`, `workers` and `**reading`.
         shap: Add the SHAP contributions, which need the `explain` extra.
@@ -58,11 +67,26 @@ def texture_explain(
     """
     if labelling and (labelling.group or labelling.independent):
         raise InputError("explaining holds nothing out, so `group` and `independent` have no use; leave them out")
+    single = data[0] if isinstance(data, list | tuple) and len(data) == 1 else data
+    if isinstance(single, str | Path) and Path(single).suffix.lower() in IMAGES and labelling in (None, Labelling()):
+        return _of_one_image(image_files(single), parse_crop(crop))
     if shap:
         import_extra("shap", "explain")
     examples = _pattern_examples(data, labelling, crop, workers, Reading(**reading))
     explained = explanation(examples, shap, seed)
     return Result([explained.table], examples.notes, "images.explanation", (explained,))
+
+
+def _of_one_image(paths: list[Path], crop: list[int]) -> Result:
+    try:
+        found = portrait(cropped(next(frames_of(paths)).pixels(), crop))
+    except ValueError as error:
+        raise InputError(f"{paths[0]}: {error}") from error
+    rows = [
+        (name, float(f"{value:.4g}"), MEANINGS[name]) for name, value in (found["measures"] | found["light"]).items()
+    ]
+    table = pd.DataFrame(rows, columns=["measure", "value", "note"])
+    return Result([table], report="images.portrait", subject=(paths, crop, 1, 1))
 
 
 def explanation(examples: Examples, with_shap: bool, seed: int) -> Explanation:
@@ -83,6 +107,9 @@ def explanation(examples: Examples, with_shap: bool, seed: int) -> Explanation:
                 "name": [*ordinal.PATTERN_NAMES, *ordinal.TYPES],
                 "type": [*ordinal.PATTERN_TYPES, *ordinal.TYPES],
                 "z_score": z_scores.round(4),
+                "z_score_sd": (shares[codes == code].std(axis=0) / np.where(spread > 0, spread, 1)).round(4),
+                "overall_mean": shares.mean(axis=0).round(8),
+                "overall_sd": spread.round(8),
             }
         )
         if contributions is not None:
@@ -119,12 +146,13 @@ def texture_map(
 
     Args:
         data: As for `texture_train`, and so are `labelling`, `crop`, `seed`, `workers` and `**reading`.
+            Images without a class are labelled by their folder or video.
 
     Example:
         >>> lcdesign.texture_map("data/simulated-textures/runs.csv")[["label", "x", "y"]]  # doctest: +SKIP
     """
     import_extra("umap", "explain")
-    examples = _pattern_examples(data, labelling, crop, workers, Reading(**reading))
+    examples = _pattern_examples(data, labelling, crop, workers, Reading(**reading), needs_labels=False)
     return Result([embedding(examples, seed)], examples.notes, "images.texture_map", (examples,))
 
 

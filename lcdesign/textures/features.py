@@ -27,6 +27,17 @@ COLUMNS = {
     "edges": tuple(f"edge_{name}" for name in ordinal.EDGE_NAMES),
     "light": light.MEASURES,
 }
+MEANINGS = {
+    "permutation_entropy": "How evenly the 24 orders of four pixels occur: 1 for noise, less for smooth shading.",
+    "statistical_complexity": "Zero both for noise and for a blank field, and highest for a structure between the two.",
+    "gini": "How unequal the network's edges are: near 1 if a few steps between patterns make up the whole image.",
+    "global_node_entropy": "How hard it is to guess a window's pattern from its neighbour's. Grain raises it.",
+    "average_shortest_path": "The mean weight of the lightest route between patterns: small if many steps are rare.",
+    "dark_share": "The share of the field that is black, apart from thin brushes: isotropic, homeotropic or empty.",
+    "brightness": "The mean level, from 0 to 1. It follows the lamp and the exposure too.",
+    "hue": "Of the mean colour: 0 is red, 120 green and 240 blue. It follows birefringence times thickness.",
+    "saturation": "Of the mean colour: 0 is grey, and 1 a pure colour.",
+}
 LEAST_TILE = 16
 
 
@@ -61,8 +72,14 @@ def texture_features(
     kinds = list(dict.fromkeys(choose(kind, COLUMNS, "kind of feature") for kind in listed(kinds)))
     if not kinds or delay < 1 or (tile is not None and tile < LEAST_TILE):
         raise InputError(f"name a kind of feature; `delay` must be at least 1, and `tile` at least {LEAST_TILE}")
-    work = partial(_feature_rows, kinds, delay, parse_crop(crop), tile)
-    return Result(map_frames(work, image_files(images), every, workers), rows="frames", strict=strict)
+    box, paths = parse_crop(crop), image_files(images)
+    rows = map_frames(partial(_feature_rows, kinds, delay, box, tile), paths, every, workers)
+    return Result(rows, report="images.portrait", subject=(paths, box, delay, every), rows="frames", strict=strict)
+
+
+def portrait(pixels: np.ndarray, delay: int = 1) -> dict[str, dict[str, float]]:
+    """All the features of one image, by kind."""
+    return {kind: dict(zip(names, _values(pixels, [kind], delay).tolist())) for kind, names in COLUMNS.items()}
 
 
 def map_frames(work: Callable[[list[Frame]], S], paths: Iterable[Path], every: int, workers: Workers) -> Iterable[S]:

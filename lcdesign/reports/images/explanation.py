@@ -1,19 +1,17 @@
 """Pattern fingerprints of each class, their SHAP contributions, and the network of their interactions."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 
 from lcdesign import ordinal
 from lcdesign.reports import look
+from lcdesign.reports.images.patterns import BY_TYPE, LETTERS, SIZES, STARTS, bars_by_type, draw_pattern
 from lcdesign.reports.pages import Section, write_report
 from lcdesign.textures.explain import Explanation
 
-_BY_TYPE = np.argsort(ordinal.PATTERN_TYPES, kind="stable")
 _STRONGEST = 10
 
 
@@ -21,41 +19,70 @@ def write(_: object, path: Path, explanation: Explanation) -> None:
     table = explanation.table
     reading = ["Green is commoner in the class than overall, purple rarer. In the drawn patterns, lighter is brighter."]
     sections = [Section("Fingerprints", reading, _fingerprints(table))]
+    of_patterns = table[table["kind"] == "pattern"]
+    sections.append(Section("How far each class stands apart, and how much it varies", figure=_distances(of_patterns)))
+    sections.append(
+        Section("Each pattern over all images", ["Each type's mean stands above it."], _prevalence(of_patterns))
+    )
     for name, interactions in explanation.interactions.items():
         patterns = table[(table["class"] == name) & (table["kind"] == "pattern")].reset_index(drop=True)
         sections.append(Section(f"What tells {name} from the rest", figure=_shapley(patterns, interactions)))
     write_report(path, "Ordinal patterns by class", sections)
 
 
-def _draw_pattern(axes: Any, index: int, at: tuple[float, float], zoom: float) -> None:
-    ranks = np.reshape(ordinal.PATTERNS[index], (2, 2))
-    shades = 0.15 + 0.75 * ranks / ranks.max() if ranks.any() else np.full((2, 2), 0.5)
-    icon = OffsetImage(np.dstack([shades] * 3), zoom=zoom, interpolation="nearest")
-    axes.add_artist(AnnotationBbox(icon, at, pad=0, bboxprops={"lw": 0.4}, annotation_clip=False))
-
-
 def _fingerprints(table: pd.DataFrame) -> Figure:
     classes = list(table["class"].unique())
     scores = table["z_score"].to_numpy().reshape(len(classes), -1)
-    patterns, types = scores[:, _BY_TYPE], scores[:, len(_BY_TYPE) :]
+    patterns, types = scores[:, BY_TYPE], scores[:, len(BY_TYPE) :]
     style = {"cmap": "PRGn", "vmin": -np.abs(scores).max(), "vmax": np.abs(scores).max(), "aspect": "auto"}
     with look.figure(13, 2 + 0.7 * len(classes)) as figure:
         above, below = figure.subplots(2, 1)
         above.imshow(patterns, **style)
         figure.colorbar(below.imshow(types, **style), ax=[above, below], label="z-score", pad=0.01)
-        letters, starts, sizes = np.unique(
-            np.take(ordinal.PATTERN_TYPES, _BY_TYPE), return_index=True, return_counts=True
-        )
-        above.set_xticks(starts + (sizes - 1) / 2, letters)
+        above.set_xticks(STARTS + (SIZES - 1) / 2, LETTERS)
         above.tick_params(axis="x", length=0)
-        above.vlines(starts[1:] - 0.5, -0.5, len(classes) - 0.5, color=look.INK, lw=0.6)
-        for place, index in enumerate(_BY_TYPE):
-            _draw_pattern(above, index, (place, -0.9), 4)
+        above.vlines(STARTS[1:] - 0.5, -0.5, len(classes) - 0.5, color=look.INK, lw=0.6)
+        for place, index in enumerate(BY_TYPE):
+            draw_pattern(above, ordinal.PATTERNS[index], (place, -0.9), 4)
         above.set_ylim(len(classes) - 0.5, -1.3)
-        below.set_xticks(range(len(letters)), letters)
+        below.set_xticks(range(len(LETTERS)), LETTERS)
         for axes, label in ((above, "the 75 patterns, by type"), (below, "the 11 types")):
             axes.set_yticks(range(len(classes)), classes)
             axes.set_xlabel(label)
+    return figure
+
+
+def _distances(patterns: pd.DataFrame) -> Figure:
+    sizes = patterns["z_score"].abs()
+    panels = {
+        "sum of the 75 absolute z-scores": sizes.groupby(patterns["class"]).sum(),
+        "mean absolute coefficient of variation of the z-scores": (patterns["z_score_sd"] / sizes.where(sizes > 0))
+        .groupby(patterns["class"])
+        .mean(),
+    }
+    with look.figure(10, 1.2 + 0.35 * patterns["class"].nunique()) as figure:
+        for axes, (label, values) in zip(figure.subplots(1, 2), panels.items()):
+            axes.bar_label(axes.barh(values.index, values), fmt="%.3g", padding=3)
+            axes.set(xlabel=label, xmargin=0.12)
+            axes.invert_yaxis()
+    return figure
+
+
+def _prevalence(patterns: pd.DataFrame) -> Figure:
+    mean, spread = patterns[["overall_mean", "overall_sd"]][: len(BY_TYPE)].to_numpy().T
+    panels = {
+        "mean share": mean,
+        "standard deviation": spread,
+        "coefficient of variation": spread / np.where(mean > 0, mean, np.inf),
+    }
+    with look.figure(12, 8) as figure:
+        for place, (axes, (label, values)) in enumerate(zip(figure.subplots(3), panels.items())):
+            bars_by_type(axes, values, label, with_means=True)
+            if place < 2:  # the patterns with ties are rare, so they get a scale of their own
+                inset = axes.inset_axes((0.48, 0.42, 0.5, 0.36))
+                bars_by_type(inset, values, "", first_type="D")
+                inset.tick_params(labelsize=7)
+                axes.set_ylim(0, 1.15 * max(values.max(), 3 * values[BY_TYPE][STARTS[3] :].max(), 1e-9))
     return figure
 
 
@@ -79,7 +106,7 @@ def _shapley(patterns: pd.DataFrame, interactions: np.ndarray) -> Figure:
                 lw=5 * between[a, b] / (between.max() or 1),
             )
         for index, name, point in zip(top, names, ring):
-            _draw_pattern(network, index, (point.real, point.imag), 9)
+            draw_pattern(network, ordinal.PATTERNS[index], (point.real, point.imag), 9)
             network.text(1.42 * point.real, 1.27 * point.imag, name, ha="center", va="center", fontsize=8)
         network.set(
             aspect="equal", xlim=(-1.7, 1.7), ylim=(-1.4, 1.4), title="Pairwise interactions; wider is stronger"
