@@ -7,7 +7,12 @@ from lcdesign.errors import NAMED
 from lcdesign.files.controls import without_controls
 
 # Where the command line's word does not follow from Python's.
-_WORDS = {"folder": "--from", "get_data()": "lcdesign data get", "list_descriptors()": "lcdesign descriptors --list"}
+_WORDS = {
+    "folder": "--from",
+    "get_data()": "lcdesign data get",
+    "list_descriptors()": "lcdesign descriptors --list",
+    "color_target()": "lcdesign color",
+}
 
 
 def _word(name: str) -> str:

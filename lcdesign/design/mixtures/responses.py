@@ -90,7 +90,8 @@ class Responses:
         try:
             goal = Goal.parse(text, names, labels, {name: self.near(name) for name in names})
         except InputError as error:
-            advice = "; for a red start, use `color_target()`" * bool(re.search("(?i)start|bandwidth", text))
+            is_colour_play = re.search("(?i)start|bandwidth", text)
+            advice = "; for a red start, use `color_target()` with `red_start`" if is_colour_play else ""
             raise InputError(str(error).replace(EXAMPLE, _EXAMPLE) + advice) from None
         asked = [*goal.quantities, *(wish.name for wish in goal.wishes)]
         for name in asked:
