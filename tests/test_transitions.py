@@ -11,7 +11,7 @@ from conftest import DATA, INPUTS, cli
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from scipy.ndimage import minimum_filter
+from scipy.ndimage import gaussian_filter, minimum_filter
 
 import lcdesign
 from benchmarks.simulated_textures import write_run
@@ -154,3 +154,55 @@ def test_a_log_needs_the_frames_times():
     assert list(lcdesign.texture_transitions(camera, temperatures=LOG, interval=30)["temperature"]) == [80.25]
     later = lcdesign.texture_transitions(sorted(camera.iterdir())[6:], temperatures=LOG, interval=30, offset=180)
     assert list(later["temperature"]) == [80.25]
+
+
+@pytest.fixture(scope="module")
+def pictures():
+    stripes, fans, grains = (next(Video(story, 0).frames()) for story in ("continuous", "focus", "clearing"))
+    return {"S": stripes, "F": fans, "G": grains, "-": 0 * fans + 8}
+
+
+def filmed(folder, pictures, script):
+    """A letter for each frame; in lower case it is out of focus, and `/` is half of each neighbour."""
+    rng = np.random.default_rng(0)
+    for number, letter in enumerate(script):
+        if letter == "/":
+            pixels = np.hstack([pictures[script[number - 1]][:, :112], pictures[script[number + 1]][:, 112:]])
+        else:
+            pixels = gaussian_filter(pictures[letter.upper()], (3 * letter.islower(),) * 2 + (0,))
+        Image.fromarray((pixels + rng.normal(0, 1.5, pixels.shape)).clip(0, 255).astype(np.uint8)).save(
+            folder / f"{number}C.png"
+        )
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("script", "middles"),
+    [
+        ("GGGGGGGGGG/FFF/SSSSSSSSSS", [10, 14]),
+        ("GGGGGGGGGG/FFFFFffffFFFFFFF", [10]),
+        ("GGGGGGGGGG--GGGGGGGGGG", []),
+        ("GGGGGGGG/-------/FFFFFFFF/----", [8, 16, 25]),
+    ],
+)
+def test_events_that_lie_close_together(tmp_path, pictures, script, middles):
+    found = lcdesign.texture_transitions(filmed(tmp_path, pictures, script))
+    assert list(found["temperature"]) == pytest.approx(middles, abs=0.3) and set(found["order"]) <= {"first"}
+
+
+def test_a_monotropic_phase_is_not_paired_with_the_melting(tmp_path, pictures):
+    for name, script in (("heating", "G" * 20 + "S" * 12), ("cooling", "G" * 7 + "F" * 10 + "S" * 15)):
+        (tmp_path / name).mkdir()
+        filmed(tmp_path / name, pictures, script)
+    summary = lcdesign.texture_transitions(tmp_path, table="summary")
+    assert list(summary["temperature"]) == [6.5, 16.5, 19.5] and summary["hysteresis"].isna().all()
+
+
+def test_a_camera_with_a_high_black(tmp_path):
+    for path in (IMAGES / "biphasic").iterdir():
+        Image.fromarray(2 * np.asarray(Image.open(path).convert("L"), dtype=np.uint16) + 500).save(
+            tmp_path / f"{path.stem}.tif"
+        )
+    assert lcdesign.texture_transitions(tmp_path)[["onset", "end", "kind"]].to_numpy().tolist() == [
+        [76, 82, "clearing"]
+    ]

@@ -124,7 +124,7 @@ def _values(pixels: np.ndarray, kinds: list[str], delay: int) -> np.ndarray:
     if "light" in kinds:
         small, top = light.small_copy(pixels), light.full_scale(pixels)
         values["light"] = np.array(
-            light.measures(float(light.dark_places(small, top).mean()), light.colour_of(small), top)
+            light.measures(float(light.dark_area(small, top).mean()), light.colour_of(small), top)
         )
     return np.concatenate([values[kind] for kind in kinds])
 

@@ -50,6 +50,8 @@ class Frame:
 
 
 def image_files(sources: Any) -> list[Path]:
+    if isinstance(sources, np.ndarray) and sources.dtype.kind in "buif":
+        raise InputError("give files or folders; for an array of pixels, save it, or see `lcdesign.ordinal`")
     return files_in(sources, lambda path: path.suffix.lower() in IMAGES + VIDEOS, "images or videos")
 
 

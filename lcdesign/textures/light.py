@@ -11,6 +11,7 @@ MEASURES = ("dark_share", "brightness", "hue", "saturation")
 ALL_DARK = 0.92  # of the field; the rest may be dust
 SMALL_SIDE = 160  # pixels; the longest side of a small copy
 _BLACKEST, _ABOVE_BLACK, _DIMMEST, _FAINTEST = 0.22, 0.1, 0.35, 0.12  # as shares of the brightest level
+_BLANK, _GREYEST = 0.06, 0.4
 
 
 def channels(pixels: np.ndarray) -> np.ndarray:
@@ -80,8 +81,13 @@ def dark_places(small: np.ndarray, top: float) -> np.ndarray:
     return level <= black + _ABOVE_BLACK * max(most, _DIMMEST * top)
 
 
-def dark_share(pixels: np.ndarray, top: float) -> float:
-    return float(dark_places(small_copy(pixels), top).mean())
+def dark_area(small: np.ndarray, top: float) -> np.ndarray:
+    """The `dark_places`, with the rims that the wide ones lose. A blank field is dark even if it is filmed grey."""
+    coarse = strongest(shrunk(small, 4))
+    if np.ptp(coarse) < _BLANK * top and coarse.mean() < _GREYEST * top:
+        return np.ones(small.shape[:2], dtype=bool)
+    dark = dark_places(small, top)
+    return dark | extreme_within(extreme_within(dark, np.minimum, 1), np.maximum, 2)
 
 
 def colour_of(small: np.ndarray) -> np.ndarray:

@@ -101,10 +101,10 @@ def order_of_darkening(reel: Reel, first: int, middle: int, last: int) -> str:
 
 
 def order_of_texture(reel: Reel, first: int, middle: int, last: int, stretch: range) -> str:
-    """First if old and new are seen side by side, or the whole picture is replaced; but not if a flicker stops."""
+    """First if old and new are seen side by side, or all is new within a frame; but not if a flicker stops."""
     if flicker_changes(reel, first, last, stretch):
         return SECOND
     across, made, left = (reel.likeness(*pair).tiles for pair in ((first, last), (first, middle), (middle, last)))
     done = (made / (made + left + 1e-9))[made + left > 0.4] if len(made) == len(left) else np.zeros(0)
     coexists = min((done < 0.3).sum(), (done > 0.7).sum()) > 0.05 * len(made)
-    return FIRST if coexists or (across > 0.7).mean() > 0.6 else SECOND
+    return FIRST if coexists or (middle <= first and (across > 0.7).mean() > 0.6) else SECOND

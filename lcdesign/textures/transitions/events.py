@@ -8,13 +8,12 @@ import numpy as np
 
 from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.transitions import causes
+from lcdesign.textures.transitions.candidates import candidates
 from lcdesign.textures.transitions.reel import Reel
-from lcdesign.textures.transitions.steps import Step, find_steps
 from lcdesign.textures.transitions.sweeps import passing, progress, steadied, sweeps
 
 DARKNESS = "darkness"
 LEAST_FRAMES = 8
-_MOST_POINTS = 150  # longer stretches are averaged down for the search, and then refined
 _SAME_PICTURE, _DIMMEST = 0.3, 0.12
 _GRAIN_CONTRAST = 2.5  # the finest grain often steps a little by chance
 _MOSTLY_DARK = 0.6
@@ -39,7 +38,9 @@ class Event:
 
 
 def find_events(reel: Reel) -> list[Event]:
-    events = [_darkening(reel, *span) for span in sweeps(reel.dark) if not _only_dims(reel, *span)]
+    events = _without_shadows(
+        reel, [_darkening(reel, *span) for span in sweeps(reel.dark) if not _only_dims(reel, *span)]
+    )
     for stretch in stretches(reel, events):
         events += _within(reel, stretch)
     return _joined(reel, sorted(events, key=lambda event: event.position))
@@ -55,6 +56,20 @@ def stretches(reel: Reel, events: Sequence[Event]) -> list[range]:
 def _darkening(reel: Reel, first: int, last: int) -> Event:
     event = _located(DARKNESS, reel.dark[:, None], first, last)
     return replace(event, order=causes.order_of_darkening(reel, first, round(event.position), last))
+
+
+def _without_shadows(reel: Reel, events: list[Event]) -> list[Event]:
+    """If the same picture is back after a moment of darkness, the light was only blocked."""
+    for place, (one, other) in enumerate(pairwise(events)):
+        is_brief = other.last - one.first <= max(5, len(reel) // 25) and reel.dark[one.last] > ALL_DARK
+        if (
+            is_brief
+            and reel.dark[one.first] < ALL_DARK
+            and reel.likeness(one.first, other.last).mismatch < _SAME_PICTURE
+        ):
+            shadow = replace(one, cause=causes.EXPOSURE, last=other.last, order="")
+            return [*events[:place], shadow, *_without_shadows(reel, events[place + 2 :])]
+    return events
 
 
 def drifts(reel: Reel, events: Sequence[Event]) -> list[Event]:
@@ -96,67 +111,46 @@ def _joined(reel: Reel, events: list[Event]) -> list[Event]:
 
 def _only_dims(reel: Reel, first: int, last: int) -> bool:
     dim, bright = sorted(reel.brightest[[first, last]])
-    return bool(dim > _DIMMEST * bright and reel.likeness(first, last).mismatch < _SAME_PICTURE)
-
-
-def _steps(reel: Reel, stretch: range) -> list[tuple[Step, bool]]:
-    """With whether each is a step of the texture's measures. Of those that overlap, only one is kept."""
-    stride = -(-len(stretch) // _MOST_POINTS)
-    points = stretch[stride // 2 :: stride][: len(stretch) // stride]
-
-    def thinned(series: np.ndarray) -> np.ndarray:
-        return steadied(series[stretch.start :][: stride * len(points)].reshape(len(points), stride, -1).mean(axis=1))
-
-    contrasts, moves = [reel.picture(points[0]).character.mean(axis=0)], [(0.0, 0.0)]
-    for earlier, frame in pairwise(points):
-        likeness = reel.likeness(earlier, frame, refocuses=False)
-        contrasts.append(reel.picture(frame).character.mean(axis=0))
-        moves.append((likeness.mismatch, likeness.shift))
-    mismatches, shifts = np.array(moves).T
-    of_texture = find_steps(thinned(reel.patterns), 0.002) + find_steps(steadied(np.array(contrasts)), 0.01)
-    of_flicker = find_steps(np.log(mismatches[1:, None] + 0.02), 0.1)
-    others = [
-        *find_steps(thinned(reel.log_colours()), 0.02),
-        *find_steps(thinned(reel.metrics[:, :2]), 0.003),
-        *find_steps(mismatches.cumsum()[:, None], 0.02),
-        *find_steps(shifts.cumsum()[:, None], 0.004),
-        *(Step(one.first + 1, max(one.last, one.first + 2), one.contrast) for one in of_flicker),
-    ]
-    kept: list[Step] = []
-    for step in sorted(of_texture, key=lambda one: -one.contrast) + sorted(
-        others, key=lambda one: one.last - one.first
-    ):
-        if all(step.last < other.first or step.first > other.last for other in kept):
-            kept.append(step)
-    return [
-        (
-            Step(points[one.first] - stride // 2, min(points[one.last] + stride // 2, stretch[-1]), one.contrast),
-            one in of_texture,
-        )
-        for one in kept
-    ]
+    most = (
+        _SAME_PICTURE if dim < 0.8 * bright else _SAME_PICTURE / 4
+    )  # with the same highlights, little can have dimmed
+    return bool(dim > _DIMMEST * bright and reel.likeness(first, last).mismatch < most)
 
 
 def _within(reel: Reel, stretch: range) -> list[Event]:
     events = []
-    for (first, last, contrast), is_of_texture in _steps(reel, stretch):
+    for first, last, contrast, is_of_texture, is_burst in candidates(reel, stretch):
         cause = causes.cause(reel, first, last, stretch, contrast * is_of_texture)
         is_of_light = cause in (causes.EXPOSURE, causes.COLOUR)
         event = _located(cause, reel.log_colours() if is_of_light else reel.patterns, first, last)
         if cause == causes.TEXTURE:
-            order = causes.order_of_texture(reel, event.first, round(event.position), event.last, stretch)
-            events.append(replace(event, order=order))
+            event = _by_area(reel, event, first, last) if is_burst else event
+            middle = min(max(round(event.position), event.first + 1), event.last - 1)
+            events.append(replace(event, order=causes.order_of_texture(reel, event.first, middle, event.last, stretch)))
             continue
         # Anything slow is a drift, and nuclei that grow in the dark are no movement.
         is_sudden = last - first <= max(3, len(reel) // 30)
         is_growth = cause == causes.MOVEMENT and reel.dark[first] > _MOSTLY_DARK
+        is_chance = cause == causes.COMPRESSION and len(stretch) < 2 * LEAST_FRAMES
         if (
             is_sudden
-            and not is_growth
+            and not (is_growth or is_chance)
             and contrast > (_GRAIN_CONTRAST if cause == causes.COMPRESSION else causes.CLEAR)
         ):
             events.append(event)
     return events
+
+
+def _by_area(reel: Reel, event: Event, first: int, last: int) -> Event:
+    """Where one picture replaces another, the share of each tells the progress better than the patterns do."""
+    if max(reel.likeness(*pair, refocuses=False).mismatch for pair in ((first - 1, first), (last, last + 1))) > 0.15:
+        return event  # the pictures do not hold still
+    frames = np.unique(np.linspace(first, last, min(last - first + 1, 20)).round().astype(int))
+    old, new = (
+        np.array([reel.likeness(end, frame, refocuses=False).mismatch for frame in frames]) for end in (first, last)
+    )
+    located = _located(event.cause, np.interp(np.arange(len(reel)), frames, old - new)[:, None], first, last)
+    return replace(located, size=event.size)
 
 
 def _located(cause: str, signal: np.ndarray, first: int, last: int) -> Event:

@@ -26,6 +26,7 @@ class Look:
     metrics: np.ndarray  # the paper's three
     patterns: np.ndarray  # at coarser scales, which noise and compression hardly reach
     colour: np.ndarray
+    darkest: float
     brightest: float
     least_top: float  # an 8-bit run that never gets this bright is just dark
     views: list[np.ndarray]  # the whole frame small, and for a large one its middle in more detail; as bytes
@@ -59,6 +60,7 @@ def look_at(crop: list[int], is_exact: bool, frame: Frame) -> Look:
         np.array(metrics),
         np.sqrt(np.concatenate(patterns), dtype=np.float32),
         np.array(light.colour_of(views[0])),
+        float(light.strongest(views[0][::2, ::2]).min()),
         light.brightest(views[0]),
         140.0 * (pixels.dtype == np.uint8),
         [(view / peak + 0.5).clip(0, 255).astype(np.uint8) for view, peak in zip(views, peaks)],

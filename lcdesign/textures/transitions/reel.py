@@ -17,10 +17,14 @@ class Reel:
         )
         common = min(len(look.patterns) for look in looks)
         self.patterns = np.array([look.patterns[:common] for look in looks])
+        # A camera's black is not zero, and shows where a whole frame is blank at the run's lowest level.
+        black = min(look.darkest for look in looks)
+        black *= self.brightest.min() - black < 0.15 * (self.brightest.max() - black)
+        self.full_scale = 255.0 if looks[0].least_top else max(self.brightest.max(), 1e-12)
+        self.brightest -= black
         self.top = max(self.brightest.max(), looks[0].least_top, 1e-12)
-        self.full_scale = 255.0 if looks[0].least_top else self.top
         self.view_count = min(len(page.shapes) for page in pages)
-        self.dark = np.array([light.dark_places(album.view(page), self.top).mean() for page in pages])
+        self.dark = np.array([light.dark_area(album.view(page) - black, self.top).mean() for page in pages])
         self.picture = lru_cache(maxsize=16)(lambda frame, which=0: Picture(album.view(pages[frame], which)))
 
     def __len__(self) -> int:
@@ -30,4 +34,4 @@ class Reel:
         return compare(self.picture(first, which), self.picture(second, which), refocuses)
 
     def log_colours(self) -> np.ndarray:
-        return np.log(self.colours.clip(0) / self.top + 0.01)
+        return np.log(self.colours.clip(0) / self.full_scale + 0.01)

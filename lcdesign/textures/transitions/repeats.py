@@ -61,7 +61,13 @@ def _matched(runs: Sequence[list[dict[str, Any]]]) -> list[list[dict[str, Any]]]
         is_alike = np.array(
             [[row["kind"] == group[0]["kind"] for group in groups] for row in rows], dtype=bool
         ).reshape(gaps.shape)
-        costs = np.where(is_alike & (np.abs(gaps) <= _FURTHEST_K), gaps**2, 1e6)
+        # With a monotropic phase the runs have different transitions, and only those that coincide can be paired.
+        counts = [Counter(row["kind"] for row in own) for own in (rows, [group[0] for group in groups])]
+        reach = [
+            _FURTHEST_K if counts[0][row["kind"]] == counts[1][row["kind"]] else 1 + 2 * row["uncertainty"]
+            for row in rows
+        ]
+        costs = np.where(is_alike & (np.abs(gaps) <= np.reshape(reach, (-1, 1))), gaps**2, 1e6)
         paired = {row: group for row, group in zip(*linear_sum_assignment(costs)) if costs[row, group] < 1e6}
         for place, row in enumerate(rows):
             if place in paired:

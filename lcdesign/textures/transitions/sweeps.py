@@ -66,7 +66,7 @@ def _parts(lit: np.ndarray) -> list[tuple[int, int]]:
     found = [[(offset + a, offset + b) for a, b in _parts(part)] for offset, part in halves]
     is_apart = stop - start > 2 * sum(last - first for own in found for first, last in own)
     is_sweep = [np.ptp(np.log(part + _SPECKS)) >= _LEAST_SWING for _, part in halves]
-    if not (is_apart and any(is_sweep)):
+    if not is_apart:
         return [_extent(done)]
     return [span for own, counts in zip(found, is_sweep) if counts for span in own]
 

@@ -123,6 +123,10 @@ def _result(analyses: Sequence[Analysis], table: str, notes: list[str]) -> Resul
     notes = notes + [line for one in analyses for line in one.remarks()]
     notes += [_HOMEOTROPIC] * bool(found["kind"].isin([CLEARING, DARK_PHASE]).any())
     summary = repeats.summary(analyses)
+    if (summary["hysteresis"] < -0.5 - 2 * summary["hysteresis_uncertainty"]).any():
+        notes.append(
+            "A transition is hotter on cooling than on heating, which cannot be. Check the frames' times, and `offset`."
+        )
     if table == "events":
         shown = pd.DataFrame([row for one in analyses for row in one.rows(one.events)], columns=COLUMNS)
     elif table == "frames":
