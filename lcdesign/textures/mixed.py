@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from lcdesign.textures import light
 from lcdesign.textures.frames import tiles_of
 from lcdesign.textures.model import TextureModel
 
 _LEAST_TILE, _LEAST_SHARE, _SURE = 32, 0.2, 0.6
+PARTLY_DARK = 0.25, 0.9  # less is only brushes, and more only dust
+_UNKNOWN = "a bright phase"
 
 
 class TileMap(NamedTuple):
@@ -17,6 +20,7 @@ class TileMap(NamedTuple):
     chances: np.ndarray  # of each tile's class
     picture: np.ndarray
     dark: float  # its dark share
+    is_lit: np.ndarray  # for each tile, whether it has hardly any dark
 
 
 class Seen(NamedTuple):
@@ -37,8 +41,23 @@ def see(model: TextureModel, image: np.ndarray, um_per_pixel: float | None = Non
         side = shortest // min(max(shortest // _LEAST_TILE, 1), 3)
         values = model.estimate(featuriser.describe_tiles(image, tiles_of(picture, side)))[0]
     chances, shape = model.chances(values), (picture.shape[0] // side, picture.shape[1] // side)
-    dark = light.dark_share(picture, light.full_scale(image))
-    tiles = TileMap(side, chances.argmax(axis=1).reshape(shape), chances.max(axis=1).reshape(shape), picture, dark)
+    dark = light.dark_area(light.small_copy(picture), light.full_scale(image))
+    covered = dark[
+        : max(len(dark) * shape[0] * side // len(picture), 1),
+        : max(dark.shape[1] * shape[1] * side // picture.shape[1], 1),
+    ]
+    is_lit = (
+        np.asarray(Image.fromarray(covered.astype(np.float32)).resize(shape[::-1], Image.Resampling.BOX))
+        < PARTLY_DARK[0]
+    )
+    tiles = TileMap(
+        side,
+        chances.argmax(axis=1).reshape(shape),
+        chances.max(axis=1).reshape(shape),
+        picture,
+        float(dark.mean()),
+        is_lit,
+    )
     return Seen(whole, float(np.median(novelty)), tiles)
 
 
@@ -48,10 +67,12 @@ def phases_in(model: TextureModel, seen: Seen) -> dict[str, float]:
         return {}
     is_lit = np.array([name not in model.dark_classes for name in model.labels])
     # Droplets and their dark surroundings share every tile, so there the dark share speaks.
-    if model.dark_classes and is_lit.any() and _LEAST_SHARE <= tiles.dark <= 1 - _LEAST_SHARE / 2:
-        votes = np.bincount(tiles.classes.ravel(), minlength=len(is_lit)) + seen.values
-        lit, dark = (model.labels[int(np.argmax(votes * own))] for own in (is_lit, ~is_lit))
-        return {lit: 1 - tiles.dark, dark: tiles.dark}
+    if model.dark_classes and is_lit.any() and PARTLY_DARK[0] <= tiles.dark <= PARTLY_DARK[1]:
+        # The rims of droplets look like another texture, so only tiles without any can name the bright phase.
+        votes = np.bincount(tiles.classes[tiles.is_lit], minlength=len(is_lit)) * is_lit
+        lit = model.labels[int(votes.argmax())] if votes.max() >= max(2, 0.7 * votes.sum()) else _UNKNOWN
+        lit = model.labels[int(is_lit.argmax())] if is_lit.sum() == 1 else lit
+        return {lit: 1 - tiles.dark, model.labels[int(np.argmax(seen.values * ~is_lit))]: tiles.dark}
     counts = np.bincount(tiles.classes[tiles.chances >= _SURE], minlength=len(model.labels))
     shares = np.bincount(tiles.classes.ravel(), minlength=len(model.labels)) / tiles.classes.size
     found = np.flatnonzero(counts >= max(_LEAST_SHARE * tiles.classes.size, 2))

@@ -16,6 +16,9 @@ from lcdesign.storage import stored
 from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.featuriser import Described, TextureFeaturiser
 
+MISSES = "In a new video or sample, this model mostly misses"
+GUESSES = "On held-out groups, this model is no better than guessing."
+
 
 @stored("familiar textures")
 @dataclass(frozen=True)
@@ -58,6 +61,10 @@ class TextureModel(Saveable):
         frames = counts.sum(axis=1)
         table = {"class": self.labels, "groups": self.card.get("groups_by_class"), "frames": frames}
         return pd.DataFrame(table | {"recall": (np.diag(counts) / np.where(frames > 0, frames, np.nan)).round(3)})
+
+    @property
+    def weaknesses(self) -> list[str]:
+        return [note for note in self.card["notes"] if note.startswith((MISSES, GUESSES))]
 
     def chances(self, raw: np.ndarray) -> np.ndarray:
         return self.tempering.apply(raw) if self.tempering else raw

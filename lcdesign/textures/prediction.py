@@ -1,9 +1,7 @@
 """`lcdesign.texture_predict`: a label or number for each frame, and for a run its phase sequence."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +9,16 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.errors import InputError
-from lcdesign.files.numbers import plain
 from lcdesign.files.tables import Reading
 from lcdesign.parallel import LOCAL, Workers
-from lcdesign.phases.names import LIQUID
 from lcdesign.results import Estimate, Result, verb
 from lcdesign.textures import mixed
 from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.features import frame_table, map_frames, measure_frames
 from lcdesign.textures.frames import Frame, image_files, parse_crop
-from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.model import TextureModel
-from lcdesign.textures.temperatures import Thermometer, split_runs
-
-_SWITCH_COST = 3.0  # in nats: one odd frame does not make a phase
-_LEAST_RUN = 4
+from lcdesign.textures.sequences import LEAST_RUN, phase_sequences
+from lcdesign.textures.temperatures import Thermometer
 
 
 @verb
@@ -77,31 +70,21 @@ def texture_predict(
     work = partial(_predicted_rows, model, um_per_pixel)
     table = pd.concat(map_frames(work, paths, every, workers), ignore_index=True)
     try:
-        sequences = phase_sequences(table, model, thermometer, reading)
-        notes = [f"{run}: {sequence}" for run, sequence in sequences.items()]
+        sequences, notes = phase_sequences(table, model, thermometer, reading)
     except InputError as error:
         if thermometer.is_given:
             raise
         sequences = {}  # each frame's label needs no temperature
-        notes = [f"No phase sequence: {error}."] if len(table) >= _LEAST_RUN else []
+        notes = [f"No phase sequence: {error}."] if len(table) >= LEAST_RUN else []
     if thermometer.is_given and not sequences:
-        notes.append(f"The temperatures were not used: a phase sequence needs a run of {_LEAST_RUN} frames or more.")
+        notes.append(f"The temperatures were not used: a phase sequence needs a run of {LEAST_RUN} frames or more.")
     if (scale := model.featuriser.um_per_pixel) and not um_per_pixel:
         notes.append(f"Taken to be at the model's {scale} µm per pixel; if not, give `um_per_pixel`.")
-    table = table.drop(columns=["in_stack", "seconds"])
-    if (
-        model.labels
-        and model.card["labels_are_phases"]
-        and not model.dark_classes
-        and (table["dark_share"] > ALL_DARK).any()
-    ):
-        notes.append(
-            "The model knows no dark phase. In a sequence, dark frames are written Iso, though they may be homeotropic."
-        )
+    table = table.drop(columns=["in_stack", "seconds", "modified_ns"])
     subject = (model, um_per_pixel)
     return Result(
         [table],
-        reading.notes() + notes,
+        reading.notes() + notes + model.weaknesses,
         "images.tile_maps",
         subject,
         attrs={"sequences": sequences},
@@ -111,13 +94,12 @@ def texture_predict(
 
 
 def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: list[Frame]) -> pd.DataFrame:
-    """The last columns, `in_stack` and `seconds`, are for `phase_sequences`."""
+    """The last columns, from `in_stack` on, are for `phase_sequences`."""
 
     def measure(frame: Frame) -> tuple[np.ndarray, str]:
         seen = mixed.see(model, frame.pixels(), um_per_pixel)
-        return np.r_[seen.values, seen.novelty, seen.tiles.dark if seen.tiles else 0], mixed.in_words(
-            mixed.phases_in(model, seen)
-        )
+        dark = seen.tiles.dark if seen.tiles else 0
+        return np.r_[seen.values, seen.novelty, dark], mixed.in_words(mixed.phases_in(model, seen))
 
     done, found = zip(*measure_frames(measure, frames))
     rows = np.array([own[0] if own else np.full((len(model.labels) or 1) + 2, np.nan) for own in found])
@@ -135,59 +117,6 @@ def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: lis
     table = frame_table(done, pd.DataFrame(columns | {"novelty": novelty.round(2), "in_domain": novelty <= 1}))
     remarks = zip(table["reason"], mixtures, np.where(novelty > 1, "unlike every training image", ""))
     table["reason"] = ["; ".join(filter(None, own)) for own in remarks]
-    return table.assign(in_stack=[frame.in_stack for frame in done], seconds=[frame.seconds for frame in done])
-
-
-def phase_sequences(
-    table: pd.DataFrame, model: TextureModel, thermometer: Thermometer, reading: Reading
-) -> dict[str, str]:
-    """Written from hot to cold, unless the run is known to be a heating one."""
-    if not model.labels or not (thermometer.is_given or model.card["labels_are_phases"]):
-        return {}
-    known = zip(table["file"], table["frame"], table["in_stack"], table["seconds"], table["status"], table["reason"])
-    frames = [
-        Frame(Path(file), index, in_stack, seconds, fault=reason if status == "error" else "")
-        for file, index, in_stack, seconds, status, reason in known
-    ]
-    temperatures, times = thermometer.read(frames, reading)
-    chances, labels = table[[f"p_{label}" for label in model.labels]].to_numpy(), model.labels
-    if guessing := model.tempering and model.tempering.guessing:
-        # That share allows for a whole video being misjudged, which says nothing against a change within it.
-        chances = (chances - guessing / len(labels)).clip(0) / (1 - guessing)
-    if (
-        model.card["labels_are_phases"] and not model.dark_classes
-    ):  # it never saw a dark frame, and so has no name for one
-        chances, labels = np.c_[chances, np.zeros(len(chances))], [*labels, LIQUID]
-    may_be_dark = np.array([name in model.dark_classes or name not in model.labels for name in labels])
-    is_dark = table["dark_share"].to_numpy() > ALL_DARK
-    sequences = {}
-    seen: Counter[str] = Counter()
-    for run in split_runs(frames, temperatures, times):
-        if len(run.rows) >= _LEAST_RUN:
-            rows = run.rows if run.direction == "heating" else run.rows[::-1]
-            words, position = [], 0
-            for label, members in groupby(_steady_path(chances[rows], is_dark[rows], may_be_dark)):
-                words += [plain(round(temperatures[rows[position - 1 : position + 1]].mean(), 2))] if position else []
-                words.append(labels[label])
-                position += len(list(members))
-            name = " ".join(filter(None, (run.name, run.direction)))
-            seen[name] += 1  # a second heating must not replace the first
-            sequences[name if seen[name] == 1 else f"{name} {seen[name]}"] = " ".join(words)
-    return sequences
-
-
-def _steady_path(chances: np.ndarray, is_dark: np.ndarray, may_be_dark: np.ndarray) -> list[int]:
-    """The likeliest labels when each change of label has a cost (Viterbi). A dark frame gets a phase that is dark."""
-    gains = np.log(chances + 0.02)
-    padded = np.r_[True, is_dark, True]
-    is_lasting = is_dark & (padded[:-2] | padded[2:])  # and not one frame's shadow
-    gains[np.ix_(is_lasting, ~may_be_dark)] -= 100 * may_be_dark.any()
-    switching = _SWITCH_COST * (1 - np.eye(chances.shape[1]))
-    scores, origins = gains[0], []
-    for gain in gains[1:]:
-        origins.append((scores[:, None] - switching).argmax(axis=0))
-        scores = (scores[:, None] - switching).max(axis=0) + gain
-    path = [int(scores.argmax())]
-    for origin in reversed(origins):
-        path.append(int(origin[path[-1]]))
-    return path[::-1]
+    return table.assign(
+        **{name: [getattr(frame, name) for frame in done] for name in ("in_stack", "seconds", "modified_ns")}
+    )

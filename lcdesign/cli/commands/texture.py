@@ -220,7 +220,7 @@ def explain(
 @app.command("map", epilog=options.example(f"texture map {_LABELLED} -o textures.html"))
 @options.command
 def map_(
-    data: Labelled,
+    data: Annotated[list[Path], typer.Argument(help="Images, videos or folders; or labelled ones, as for train.")],
     crop: Crop = None,
     seed: options.Seed = 0,
     *,

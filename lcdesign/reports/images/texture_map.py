@@ -50,6 +50,10 @@ def write(frames: Iterable[pd.DataFrame], path: Path, examples: Examples) -> Non
                     picture, (points[row].real, points[row].imag), (slot.real, slot.imag), pad=0.1, arrowprops=line
                 )
             )
+            name = (
+                examples.frames[row].path.name[-22:] + f" #{examples.frames[row].index}" * examples.frames[row].in_stack
+            )
+            axes.text(slot.real, slot.imag - 0.34, name, ha="center", va="top", fontsize=7)
             middle = slot * 2.55 / 1.85
             corner = (middle.real - _RING / 2, middle.imag - _RING / 2, _RING, _RING)
             draw_ring(axes.inset_axes(corner, transform=axes.transData, projection="polar"), examples.tiles.rows[row])

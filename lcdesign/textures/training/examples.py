@@ -63,7 +63,7 @@ class Examples:
 
 def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: Frame) -> tuple[Described, float]:
     pixels = frame.pixels()
-    dark = light.dark_share(cropped(pixels, featuriser.crop), light.full_scale(pixels))
+    dark = float(light.dark_area(light.small_copy(cropped(pixels, featuriser.crop)), light.full_scale(pixels)).mean())
     return featuriser.describe(pixels, scales.get(frame.path)), dark
 
 

@@ -23,7 +23,7 @@ from lcdesign.textures import cnn
 from lcdesign.textures.featuriser import BY_SIZE, KINDS, LEAST_SIDE, LIT, TextureFeaturiser
 from lcdesign.textures.frames import parse_crop
 from lcdesign.textures.light import ALL_DARK
-from lcdesign.textures.model import Familiar, TextureModel, per_frame
+from lcdesign.textures.model import GUESSES, MISSES, Familiar, TextureModel, per_frame
 from lcdesign.textures.training import learners
 from lcdesign.textures.training.examples import Examples, Labelling, read_examples
 from lcdesign.textures.training.learners import Tiles
@@ -171,9 +171,8 @@ def texture_train(
             for name, own, right in zip(labels, counts, np.diag(counts))
             if right < 0.3 * own.sum() and name not in lone
         ]:
-            card["notes"].insert(
-                0, f"In a new video or sample it mostly misses {', '.join(missed)}; more of them would help."
-            )
+            more = "videos or epochs" if method in cnn.KINDS else "of them"
+            card["notes"].insert(0, f"{MISSES} {', '.join(missed)}; more {more} would help.")
     model = TextureModel(examples.featuriser, outcome.predictor, labels, conformal, familiar, card, tempering)
     if output:
         model.save(output)
@@ -286,7 +285,7 @@ def _report(card: dict[str, Any], frames: Tiles, predicted: np.ndarray, guess: n
     if frames.n_classes:
         card["confusion"] = (frames.outputs.T @ np.eye(frames.n_classes)[predicted.argmax(axis=1)]).astype(int).tolist()
     if errors.mean() >= dummy_errors.mean():
-        card["notes"].append("On held-out groups, this model is no better than guessing.")
+        card["notes"].append(GUESSES)
 
 
 def _familiar(tiles: Tiles, seed: int) -> tuple[Familiar, np.ndarray]:
