@@ -35,7 +35,7 @@ _HOMES = {
     "mixture_peaks": "formulation.spectra.peaks",
     "mixture_eutectic": "design.mixtures.eutectic",
     "Labelling": "textures.training.examples",
-    "Thermometer": "textures.temperatures",
+    "Thermometer": "textures.runs.temperatures",
     "CnnTraining": "textures.cnn",
     "texture_features": "textures.features",
     "texture_transitions": "textures.transitions.verb",

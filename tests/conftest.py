@@ -110,6 +110,6 @@ def open_page(browser):
 
 
 def temperature_in_name(name):
-    from lcdesign.textures.names import number_in_name
+    from lcdesign.textures.runs.names import number_in_name
 
     return number_in_name(name).celsius(None)

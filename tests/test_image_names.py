@@ -14,7 +14,7 @@ import lcdesign
 from lcdesign import InputError, Thermometer
 from lcdesign.files.tables import Reading
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.temperatures import split_runs
+from lcdesign.textures.runs.temperatures import split_runs
 
 RUNS = DATA / "simulated-textures"
 RAMP = list(range(30, 40))

@@ -17,8 +17,8 @@ from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.features import frame_table, map_frames, measure_frames
 from lcdesign.textures.frames import Frame, image_files, parse_crop
 from lcdesign.textures.model import TextureModel
+from lcdesign.textures.runs.temperatures import Thermometer
 from lcdesign.textures.sequences import LEAST_RUN, phase_sequences
-from lcdesign.textures.temperatures import Thermometer
 
 
 @verb

@@ -14,7 +14,7 @@ from lcdesign.textures.frames import Frame
 from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.mixed import PARTLY_DARK
 from lcdesign.textures.model import TextureModel
-from lcdesign.textures.temperatures import Thermometer, split_runs
+from lcdesign.textures.runs.temperatures import Thermometer, split_runs
 
 LEAST_RUN = 4
 _SWITCH_COST = 3.0  # in nats: one odd frame does not make a phase

@@ -9,10 +9,10 @@ import numpy as np
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.tables import Table
 from lcdesign.quantities import FILE, TEMPERATURE, TIME
-from lcdesign.textures.clocks import seconds_of, time_of_day
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.ordering import by_origin, frame_steps
-from lcdesign.textures.timestamps import stamps_of
+from lcdesign.textures.runs.clocks import seconds_of, time_of_day
+from lcdesign.textures.runs.ordering import by_origin, frame_steps
+from lcdesign.textures.runs.timestamps import stamps_of
 
 
 def from_table(

@@ -15,7 +15,7 @@ from lcdesign.textures import light
 from lcdesign.textures.features import map_frames, measure_frames
 from lcdesign.textures.featuriser import BY_SIZE, LEAST_LIT_SIDE, LIT, Described, TextureFeaturiser
 from lcdesign.textures.frames import Frame, cropped, frames_of
-from lcdesign.textures.temperatures import Thermometer
+from lcdesign.textures.runs.temperatures import Thermometer
 from lcdesign.textures.training.labelling import Source, frame_groups, frame_labels, read_sources
 
 MAX_TILES = 200_000

@@ -15,8 +15,8 @@ from lcdesign.files.tables import Reading, Table
 from lcdesign.phases import looks_like_sequence, parse_sequence
 from lcdesign.quantities import FILE, GROUP, LABEL, SCALE
 from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, image_files
-from lcdesign.textures.ordering import origin
-from lcdesign.textures.temperatures import Thermometer
+from lcdesign.textures.runs.ordering import origin
+from lcdesign.textures.runs.temperatures import Thermometer
 from lcdesign.units import CELSIUS
 
 

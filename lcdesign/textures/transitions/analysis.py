@@ -11,7 +11,7 @@ from lcdesign.files.numbers import plain
 from lcdesign.textures import light
 from lcdesign.textures.features import METRICS
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.temperatures import Run
+from lcdesign.textures.runs.temperatures import Run
 from lcdesign.textures.transitions import causes
 from lcdesign.textures.transitions.events import DARKNESS, Event
 

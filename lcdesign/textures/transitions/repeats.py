@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lcdesign.textures.names import direction_in
-from lcdesign.textures.temperatures import Run
+from lcdesign.textures.runs.names import direction_in
+from lcdesign.textures.runs.temperatures import Run
 from lcdesign.textures.transitions.analysis import Analysis, digits_for
 
 _FURTHEST_K = 25.0  # transitions of two runs that are further apart are different ones

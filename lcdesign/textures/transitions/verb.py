@@ -19,7 +19,7 @@ from lcdesign.textures import light
 from lcdesign.textures.features import METRICS, map_frames, measure_frames
 from lcdesign.textures.frames import Frame, image_files, parse_crop
 from lcdesign.textures.model import TextureModel
-from lcdesign.textures.temperatures import Run, Thermometer, split_runs
+from lcdesign.textures.runs.temperatures import Run, Thermometer, split_runs
 from lcdesign.textures.transitions import causes, repeats
 from lcdesign.textures.transitions.analysis import CLEARING, COLUMNS, DARK_PHASE, Analysis
 from lcdesign.textures.transitions.events import LEAST_FRAMES, Event, drifts, find_events

@@ -11,12 +11,12 @@ import numpy as np
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
-from lcdesign.textures.clocks import seconds_of
 from lcdesign.textures.formats.stage_tables import from_table
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.names import describe_names, direction_in, temperatures_in_names
-from lcdesign.textures.ordering import by_origin, frame_steps
-from lcdesign.textures.timestamps import stamps_of
+from lcdesign.textures.runs.clocks import seconds_of
+from lcdesign.textures.runs.names import describe_names, direction_in, temperatures_in_names
+from lcdesign.textures.runs.ordering import by_origin, frame_steps
+from lcdesign.textures.runs.timestamps import stamps_of
 from lcdesign.units import Unit, find_unit
 
 _WOBBLE_C = 0.3  # a stage's reading may step back this far without the run having turned

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lcdesign.errors import InputError
-from lcdesign.textures.clocks import seconds_of
 from lcdesign.textures.formats.stills import opened
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.names import stamps_in_names
+from lcdesign.textures.runs.clocks import seconds_of
+from lcdesign.textures.runs.names import stamps_in_names
 
 _EXIF, _TAKEN, _TAKEN_FRACTION, _CHANGED = 0x8769, 0x9003, 0x9291, 0x0132
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from lcdesign.errors import InputError
 from lcdesign.quantities import LIKE_KELVIN
-from lcdesign.textures.clocks import seconds_of
+from lcdesign.textures.runs.clocks import seconds_of
 from lcdesign.units import CELSIUS, KELVIN, Unit, find_unit
 
 HOTTEST_C = 450

@@ -10,7 +10,7 @@ import numpy as np
 
 from lcdesign.errors import InputError
 from lcdesign.textures.frames import Frame
-from lcdesign.textures.names import counts_by_one, seconds_in_names
+from lcdesign.textures.runs.names import counts_by_one, seconds_in_names
 
 _LEAST_SERIES = 4  # names alike that make a run of their own
 

@@ -1,0 +1,1 @@
+"""When each frame was taken and how hot it was, and the runs that frames make."""
