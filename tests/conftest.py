@@ -13,6 +13,7 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling UMAP takes a minute, and the tests' maps are tiny
 
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "inputs"
