@@ -1,6 +1,7 @@
 """Twisting powers and amounts, on simulated mixtures."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from conftest import DATA, INPUTS, cli
@@ -141,3 +142,17 @@ def test_achiral_additives_count_as_host():
     for named in (None, "D"):
         amounts = lcdesign.mixture_dopant(data, 550, dopants=named)
         assert list(amounts["dopant"]) == ["D"] and "monomer and initiator" in " ".join(amounts.attrs["notes"])
+
+
+@pytest.mark.parametrize(
+    ("header", "style", "scale"),
+    [("S811 (wt%)", "0.0%", 0.1), ("S811", "0%", 0.1), ("S811 fraction", "0.00%", 0.1), ("S811 (wt%)", '0.0"%"', 10)],
+)
+def test_cells_that_excel_shows_as_percent(tmp_path, header, style, scale):
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append(["Sample", header, "wavelength (nm)"])
+    for number, (share, nm) in enumerate(zip(SHARES, NM), 1):
+        sheet.append([2 * number, scale * share, nm])
+        sheet.cell(number + 1, 2).number_format = style
+    book.save(tmp_path / "d.xlsx")
+    assert lcdesign.mixture_dopant(tmp_path / "d.xlsx", 550)["percent"][0] == pytest.approx(16_000 / 550, abs=0.06)

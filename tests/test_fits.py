@@ -123,3 +123,16 @@ def test_no_wavelength_is_given_where_two_dopants_cancel():
     seen = 1600 / (1.1 * data["R"] - 0.8 * data["S"]).abs()
     model = lcdesign.mixture_fit(data.assign(wavelength=seen.where(seen.between(380, 900))))
     assert not lcdesign.color(data[seen > 2000], model)["in_domain"].any()
+
+
+def doped_runs():
+    plan = lcdesign.mixture_plan(["D1", "D2"], host="E7", bounds="D1=1-4,D2=0.5-2", process="temperature=20-40")
+    return plan.drop(columns="E7").assign(wavelength_nm=900 - 90 * plan["D1"] - 40 * plan["D2"] - plan["temperature"])
+
+
+@pytest.mark.parametrize("other", ["run", "Sample", "thickness", "Spin speed"])
+def test_beside_a_host_only_shares_are_components(other):
+    model = lcdesign.mixture_fit(doped_runs().rename(columns={"run": other}), host="E7")
+    assert model.components == ["E7", "D1", "D2"] and [one.name for one in model.variables] == ["temperature"]
+    seen = lcdesign.color(["D1=2,D2=1", "D1=2,D2=0.42"], model, at=30)
+    assert seen["wavelength_nm"][0] == pytest.approx(650, abs=0.5) and list(seen["in_domain"]) == [True, False]

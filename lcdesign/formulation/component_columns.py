@@ -22,6 +22,31 @@ _BASES = {
     "vol%": r"[\s_(\[/](vol|v/v|[mμu]l)\b",
 }
 _NO_COMPONENT = "total|sum|batch|mass|weight|amount|vial|tare|solvent|sample|yield|purity"
+_NO_SHARE = (
+    r"±|#|^\W*$|(?<![a-z])(sd|sem|std\w*|err(or)?|uncertainty|no|nr|id|run|rep\w*|sample|cell|gap|thickness|angle|index|htp|"
+    r"total|sum|date|day|time|fwhm|width|edge|height|dn|band|pitch|wavelength|vial|batch|clearing|tni|lines?|spacing|n|"
+    r"t|temp|temperature|speed|rpm|voltage|field|frequency|humidity|dose|order|block)(?![a-z\d])"
+)
+
+
+def may_be_component(table: Table, column: str) -> bool:
+    """For tables that leave the host out, where no steady total tells."""
+    unit = table.unit(column)
+    return (not unit or unit.base in ("%", "mol%")) and not re.search(_NO_SHARE, folded(column))
+
+
+def beside_host(table: Table, candidates: Sequence[str]) -> list[str]:
+    """If some headers say percent, the others are something else."""
+    columns = [column for column in candidates if may_be_component(table, column)]
+    return [column for column in columns if is_mass(column) or "%" in column] or columns
+
+
+def refuse_hidden_percent(table: Table, percents: np.ndarray) -> None:
+    if percents.size and np.nanmax(percents) < 1 and re.search(r"(?i)\.(xlsb?|ods)\b", table.origin):
+        raise InputError(
+            f"{table.origin}: every share is under 1, and this format hides whether 0.2 is shown as 20%; "
+            "save it as xlsx or csv"
+        )
 
 
 def order_in(header: str, components: Sequence[str]) -> list[str]:
@@ -88,7 +113,9 @@ def with_host(table: Table, host: str, others: Sequence[str]) -> Table:
         raise InputError(f"the table has a column {host!r} already; `host` is for one that it leaves out")
     if any(map(_grams, others)):
         raise InputError(f"{table.origin} gives masses, so it needs a column for {host} too")
-    rest = 100 - np.array([table.numbers(column) for column in others]).reshape(-1, len(table)).sum(axis=0)
+    percents = np.array([table.numbers(column) for column in others]).reshape(-1, len(table))
+    refuse_hidden_percent(table, percents)
+    rest = 100 - percents.sum(axis=0)
     for row in np.flatnonzero(rest < 0).tolist():
         table.complain(row, f"{', '.join(others)} make over 100%")
     table.refuse_problems()

@@ -10,8 +10,15 @@ import numpy as np
 from lcdesign.errors import InputError
 from lcdesign.files.numbers import is_missing, plain
 from lcdesign.files.tables import MissingColumn, Table, without_unit
-from lcdesign.formulation.component_columns import basis_of, component_parts, is_mass
+from lcdesign.formulation.component_columns import (
+    basis_of,
+    component_parts,
+    is_mass,
+    may_be_component,
+    refuse_hidden_percent,
+)
 from lcdesign.formulation.fitting.experiments import MAX_ROWS, NO_PEAK
+from lcdesign.formulation.models.process import is_set_temperature
 from lcdesign.formulation.totals import normalised
 from lcdesign.quantities import TEMPERATURE, WAVELENGTH, Quantity, name_key
 from lcdesign.units import folded
@@ -24,10 +31,6 @@ DOPANT = Quantity("dopant", "Dopant", "", ("(chiral)?(dopant|additive)(name)?", 
 HAND = Quantity("handedness", "Handedness", "", ("hand|(helix|helical|twist|screw)?(sense|sign|handedness)",))
 _AMOUNT = "[cxw]|(dopant)?(conc(entration)?|amount|loading|content|(wt|weight|mass|mole?)?(percent|fraction)?)(dopant)?"
 _HOST = r"(?<![a-z])(host|nematic|lc)(?![a-z])"
-_NO_DOPANT = (
-    r"±|#|^\W*$|(?<![a-z])(sd|sem|std\w*|err(or)?|uncertainty|no|nr|id|run|rep\w*|sample|cell|gap|thickness|angle|index|htp|"
-    r"total|sum|date|day|time|fwhm|width|edge|height|dn|band|pitch|wavelength|vial|batch|clearing|tni|lines?|spacing|n)(?![a-z\d])"
-)
 _SIGNS = {"r(h|ight.*)?|\\+1?|1|cw|p|dextro.*": 1.0, "l(h|eft.*)?|-1?|ccw|m|l[ae]+vo.*": -1.0}
 
 
@@ -122,7 +125,8 @@ def _hands(table: Table, lengths: np.ndarray) -> np.ndarray:
 def _refuse_other_conditions(table: Table) -> None:
     numeric = table.numeric_columns()
     named_hosts = [c for c in table.columns if re.search(_HOST, folded(c)) and c not in numeric]
-    for column in filter(None, [table.find(TEMPERATURE, numeric), *named_hosts[:1]]):
+    settings = [c for c in numeric if is_set_temperature(table.written(c))]
+    for column in filter(None, [table.find(TEMPERATURE, settings), *named_hosts[:1]]):
         values = table.numbers(column)
         if np.ptp(values) > 3 if np.isfinite(values).all() else len(set(map(name_key, table.filled(column)))) > 1:
             raise InputError(
@@ -136,7 +140,7 @@ def _concentrations(table: Table) -> tuple[list[str], str, np.ndarray, str]:
     numeric = [c for c in table.numeric_columns() if c not in table.roles]
     words = [c for c in table.columns if c not in (*numeric, *table.roles) and table.filled(c)]
     chosen = table.chosen("concentration")
-    columns = [chosen] if chosen else [c for c in numeric if _may_be_component(table, c)]
+    columns = [chosen] if chosen else [c for c in numeric if may_be_component(table, c)]
     if stated := [c for c in columns if is_mass(c) or re.search("%|conc|frac", folded(c))]:
         # Beside these, a column without a unit is something else, unless it makes up the whole.
         columns = columns if _make_a_whole(np.array(list(map(table.numbers, columns))).T) else stated
@@ -164,11 +168,6 @@ def _concentrations(table: Table) -> tuple[list[str], str, np.ndarray, str]:
     return ["dopant"] if is_unnamed else names, host, fractions, basis
 
 
-def _may_be_component(table: Table, column: str) -> bool:
-    unit = table.unit(column)
-    return (not unit or unit.base in ("%", "mol%")) and not re.search(_NO_DOPANT, folded(column))
-
-
 def _make_a_whole(parts: np.ndarray) -> bool:
     totals = np.nansum(parts, axis=1)
     return parts.shape[1] > 1 and any((np.abs(totals / whole - 1) < 0.02).mean() > 0.5 for whole in (1, 100))
@@ -186,7 +185,9 @@ def _as_fractions(table: Table, columns: list[str], parts: np.ndarray) -> tuple[
             table.complain(row, f"row {table.row_numbers[row]} {fault}")
         table.refuse_problems()
         return fractions, named[0] if named else largest
-    fractions = parts / [1 if is_mass(column) or "frac" in folded(column) else 100 for column in columns]
+    are_shares = [is_mass(c) or ("frac" in folded(c) and "%" not in "".join(table.cells[c])) for c in columns]
+    refuse_hidden_percent(table, parts[:, ~np.array(are_shares)])
+    fractions = parts / np.where(are_shares, 1, 100)
     for row in np.flatnonzero((fractions < 0).any(axis=1) | (fractions.sum(axis=1) > 1)).tolist():
         table.complain(row, f"{', '.join(columns)} must make 0 to 100%")
     return fractions, None

@@ -127,7 +127,7 @@ def _effects(model: MixtureModel, data: Experiments, said: Callable[..., str]) -
             inputs[:, own] = setting
             means.append(model.fit.estimate(inputs)[0].mean())
         names = variable.levels or [plain(variable.low), plain(variable.high)]
-        shifts = [f"{said(mean - means[0], '+')} to {name}" for name, mean in zip(names[1:], means[1:])]
+        shifts = [f"at {name} it is {said(mean - means[0], '+')}" for name, mean in zip(names[1:], means[1:])]
         if not (model.holds_between and not variable.levels) and np.isfinite(means).all():
-            lines.append(f"From {variable.name} {names[0]}, the mean change is {', and '.join(shifts)}.")
+            lines.append(f"Compared with {variable.name} {names[0]}, on average {', and '.join(shifts)}.")
     return lines

@@ -12,7 +12,14 @@ from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import MissingColumn, Table, without_unit
 from lcdesign.files.tables.table import Typed
-from lcdesign.formulation.component_columns import MAX_COMPONENTS, basis_of, component_parts, find_components, with_host
+from lcdesign.formulation.component_columns import (
+    MAX_COMPONENTS,
+    basis_of,
+    beside_host,
+    component_parts,
+    find_components,
+    with_host,
+)
 from lcdesign.formulation.models.process import MAX_LEVELS, MAX_VARIABLES, Variable, is_set_temperature
 from lcdesign.formulation.totals import normalised
 from lcdesign.quantities import RESPONSE, TEMPERATURE, WAVELENGTH, name_key
@@ -76,8 +83,8 @@ def read_experiments(
     processes = [table.take(table.require(name), "a process variable") for name in processes]
     spare = [column for column in table.numeric_columns() if column not in (found, *processes)]
     if host:
-        table = with_host(table, host, [table.require(name) for name in components] or spare)
-        components = [host, *(components or spare)]
+        components = [host, *([table.require(name) for name in components] or beside_host(table, spare))]
+        table = with_host(table, host, components[1:])
     columns = [table.require(name) for name in components] or find_components(table, spare)
     if len(table.columns) < 3:
         raise MissingColumn(
@@ -90,11 +97,12 @@ def read_experiments(
     varied = _varied_within_blends(
         table, columns, [c for c in table.columns if c not in taken and c not in table.roles]
     )
-    if not asked and (warm := [c for c in varied if c in spare and _is_set_temperature(table, c)]):
-        processes = [table.take(warm[0], "a process variable")]
+    warm = [column for column in spare if _is_set_temperature(table, column)]
+    if not asked and (swept := [column for column in warm if host or column in varied]):
+        processes = [table.take(swept[0], "a process variable")]
     notes = [
         f"The column {column!r} was left; to fit it as a process variable, name it with `process`."
-        for column in varied
+        for column in dict.fromkeys([*varied, *warm])
         if column not in processes
     ]
 

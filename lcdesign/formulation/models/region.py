@@ -54,7 +54,10 @@ class Region:
                 facets = np.c_[planes[:, :-1], np.zeros(len(planes))] + planes[:, -1:]
             except QhullError:  # the blends lie in a plane of their own
                 pass
-        return cls(measured, blank, limiting, facets)
+        spans = np.ptp(measured, axis=0)  # for a dopant, the usual slack would be much of its range
+        return cls(
+            measured, blank, limiting, facets, float(np.clip(spans[spans > 0].min(initial=1) / 100, 1e-5, cls.slack))
+        )
 
     def locate(self, fractions: np.ndarray) -> np.ndarray:
         inside = self._in_hull(fractions)
