@@ -113,3 +113,25 @@ def test_notches_beside_the_ultraviolet_edge_and_a_dye(header, notches, dye, cen
         pd.DataFrame({"nm": nm, header: -np.log10(passed) if header == "Abs" else 100 * passed})
     ).iloc[0]
     assert list(row[["wavelength_nm", "second_band_nm"]].dropna()) == pytest.approx(centres, abs=3)
+
+
+@pytest.mark.parametrize("centre", [520, 600, 680])
+def test_a_notch_in_a_hazy_cell(centre):
+    light = 90 * np.exp(-((380 / NM) ** 3)) * (1 - 0.45 * (np.abs(NM - centre) < 0.045 * centre))
+    found = band_of(light + np.random.default_rng(0).normal(0, 0.3, len(NM)))
+    assert (found["mode"], found["wavelength_nm"]) == ("transmission", pytest.approx(centre, abs=3))
+
+
+def test_room_light_is_no_band():
+    lines = 4 + 40 * gaussian(546, 5) + 30 * gaussian(611, 6) + np.random.default_rng(0).normal(0, 0.2, len(NM))
+    assert band_of(lines)["reason"] == "no peak"
+    assert band_of(lines + 25 * gaussian(480, 30))["wavelength_nm"] == pytest.approx(480, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("names", "celsius"),
+    [(["25 °C", "30,5 °C"], [25, 30.5]), (["20-25-55_-5C", "20-25-55_30C"], [-5, 30]), (["5CB", "1C"], None)],
+)
+def test_temperatures_in_names(names, celsius):
+    found = lcdesign.mixture_peaks(pd.DataFrame({"nm": NM} | {name: 4 + 40 * gaussian(550, 30) for name in names}))
+    assert found.to_dict("list").get("temperature") == celsius

@@ -14,6 +14,7 @@ _NARROWEST, _WIDEST_ROUND, _WIDEST_FLAT, _STEEP, _END = 0.008, 0.3, 0.8, 0.07, 0
 _ABSORBS_BELOW_NM = 350, 420  # a whole dip below the first, or an edge below the second, is the molecules' own
 _LEAST_LOSS, _MOST_LOSS = 0.035, 0.65  # of the light, for a notch
 _FLAT_FROM = 0.68  # the width at the top over that at half height; a Gaussian's is 0.5
+_LAMP_LINES_NM, _LINE_WIDTH = (405, 436, 546, 578, 611), 0.016  # of the mercury and europium in room lights
 _TOP = 0.84  # the centre is read at this share of the height, above most side fringes
 
 
@@ -131,6 +132,8 @@ class _Finder:
         width = 2 * (long - short + nm[1] - nm[0]) / (long + short)
         if not _NARROWEST <= width <= _WIDEST_FLAT or (hump.stop - hump.start < 3 and nm[1] - nm[0] < 3):
             return False
+        if width < _LINE_WIDTH and min(abs((short + long) / 2 - line) for line in _LAMP_LINES_NM) < 2:
+            return False
         if width <= _WIDEST_ROUND and not hump.is_cut:
             return True
         # A slope in the background is no band. One that is very wide, or half seen, must show steep edges.
@@ -209,6 +212,16 @@ def _smooth_enough(curve: Curve) -> tuple[Curve, float]:
     return curve.smoothed(max(steps, 0.3)), (high + low - 2 * middle) / max(high - low, 1e-300)
 
 
+def _is_plain_notch(reading: Reading) -> bool:
+    """Flat, about half of the light deep, and clear from there on; unlike the gap between two reflection bands."""
+    if reading.verdict or not (band := reading.bands[0]).is_flat or band.width > _WIDEST_ROUND * band.centre:
+        return False
+    nm, values, _ = reading.curve
+    bottom, beyond = np.interp(band.centre, nm, values), values[nm > band.long_edge + band.width / 2]
+    is_clear = len(beyond) > 0 and beyond.min() > bottom + band.height / 2
+    return bool(is_clear and 0.25 < band.height / (bottom + band.height) < _MOST_LOSS)
+
+
 def find_bands(nm: np.ndarray, values: np.ndarray, stated: str = "", is_certain: bool = False) -> Reading:
     """`stated` is the mode that the file claims. Programs call any ratio transmission, so the curve has a say."""
     curve = usable_curve(nm, values)
@@ -230,6 +243,12 @@ def find_bands(nm: np.ndarray, values: np.ndarray, stated: str = "", is_certain:
 
     is_notched = skew < (0.3 if stated else -0.3)
     first = read(TRANSMISSION if is_notched else REFLECTION)
+    if (
+        not is_notched
+        and smooth.values[-1] > np.median(smooth.values)
+        and _is_plain_notch(notched := read(TRANSMISSION))
+    ):
+        return notched  # haze takes so much blue that the curve's outliers say nothing
     if not is_notched and not first.verdict and not is_highest(first.bands[0]):
         notched = read(TRANSMISSION)
         return notched if stated or (not notched.verdict and first.bands[0].centre < _ABSORBS_BELOW_NM[1]) else first

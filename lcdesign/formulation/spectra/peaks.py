@@ -18,11 +18,12 @@ from lcdesign.files.tables import Reading, Table
 from lcdesign.files.tables.heading import some_of
 from lcdesign.formulation.spectra import bands
 from lcdesign.formulation.spectra.exports import read_spectra
-from lcdesign.quantities import SAMPLE, WAVELENGTH
+from lcdesign.quantities import SAMPLE, TEMPERATURE, WAVELENGTH
 from lcdesign.results import Result, verb
 
 _NOT_SPECTRA = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pdf", ".svg", ".html", ".lcd", ".docx", ".zip"}
 _DATE = re.compile(r"(?<!\d)(?:20\d\d([-_])\d\d\1\d\d|\d\d([-_])\d\d\2(?:20\d\d))(?!\d)")
+_CELSIUS = re.compile(r"(?<![^\s_(=T])(-?\d+(?:[.,]\d+)?) ?(?:°|deg)? ?C(?![^\W_])")
 _NO_BAND = bands.Band(np.nan, np.nan, np.nan, np.nan, np.nan)
 _ORDER = ("wavelength_nm", "width_nm", "height", "short_edge_nm", "long_edge_nm", "dn_over_n", "second_band_nm")
 
@@ -91,6 +92,8 @@ def mixture_peaks(
                 )
                 readings.append((sample, found))
     table = pd.DataFrame(rows)
+    if blends is None and (temperatures := _named_temperatures(table)) is not None:
+        table[TEMPERATURE.name] = temperatures
     if blends is not None or components:
         parts = (
             _named_blends(table, listed(components))
@@ -144,6 +147,14 @@ def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFram
     )
     parts = [[to_number(part) for part in (m[1], *m.groups()[2:])] if m else [np.nan] * len(components) for m in found]
     return pd.DataFrame(parts, columns=list(components))
+
+
+def _named_temperatures(peaks: pd.DataFrame) -> list[float] | None:
+    """For colour play, where every name has one, as `20-25-55_30C` or `25 °C` do."""
+    found = [_CELSIUS.findall(sample) for sample in peaks["sample"]]
+    if any(len(own) != 1 and status == "ok" for own, status in zip(found, peaks["status"])) or not any(found):
+        return None
+    return [to_number(own[0]) if own else np.nan for own in found]
 
 
 def _listed_blends(peaks: pd.DataFrame, blends: Table) -> pd.DataFrame:
