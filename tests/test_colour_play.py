@@ -82,3 +82,14 @@ def test_a_column_for_each_temperature(play, tmp_path):
 def test_a_polynomial_claims_nothing_beyond_the_wavelengths_seen():
     model = lcdesign.mixture_fit(THERMOCHROMIC, model="reciprocal-quadratic")
     assert lcdesign.color(["52:38:10", "58:30:12"], model, at="18-36:0.1")["wavelength_nm"].max() < 820
+
+
+def test_a_peak_that_rises_on_warming_has_no_red_start():
+    data = pd.read_csv(DATA / "simulated-colour-play.csv")
+    model = lcdesign.mixture_fit(data.assign(temperature=60 - data["temperature"]), model="linear")
+    with pytest.raises(InputError, match="falls through red"):
+        lcdesign.color_target(model=model, red_start=33)
+
+
+def test_further_runs_are_planned_where_there_is_colour(play):
+    assert lcdesign.color(lcdesign.mixture_plan(model=play, runs=4).drop(columns="run"), play)["in_domain"].all()

@@ -85,7 +85,7 @@ class Judgement:
             faults.append(np.where(facts.chances[LC.name] < LIKELY_FROM, "a mesophase", ""))
         for wish in goal.wishes:
             faults.append(np.where((facts.chances[wish.name] >= LIKELY_FROM) != wish.is_wanted, str(wish), ""))
-        faults.append(np.where(all_the_way(goal, facts) < LIKELY_FROM, "that phase all the way", ""))
+        faults.append(np.where(all_the_way(goal, facts) < LIKELY_FROM, "the phase over the whole span", ""))
         for one in goal.conditions:
             is_met = one.side * (facts.number(one.quantity).value - one.limit) >= 0
             faults.append(np.where(is_met, "", str(one)))
@@ -114,7 +114,7 @@ class Judgement:
                 for one in goal.conditions
             )
             short = [
-                f" None of these reaches {one}; the nearest has {plain(float(f'{one.side * most:.3g}'))}."
+                f" None reaches {one}; the nearest has {plain(float(f'{one.side * most:.3g}'))}."
                 for one, most in reached
                 if most < one.side * one.limit
             ]

@@ -16,7 +16,7 @@ from lcdesign.formulation.fitting.regression import is_estimable
 from lcdesign.formulation.models import process as processes
 from lcdesign.formulation.models.model import MixtureModel
 from lcdesign.formulation.models.process import Variable
-from lcdesign.formulation.models.region import INSIDE
+from lcdesign.formulation.models.region import BEYOND_RESPONSE, INSIDE, NEAR_BLANK
 from lcdesign.formulation.models.scheffe import ORDERS, Terms, design_matrix, scheffe_terms
 from lcdesign.formulation.prediction import ModelSource
 from lcdesign.learn.validation import group_codes
@@ -276,6 +276,8 @@ def _next_blends(model: MixtureModel, limits: Bounds | None, runs: int, rng: np.
         [np.abs(pool - blend).max(axis=1) > apart for blend in np.r_[region.measured, region.blank]], axis=0
     )
     pool = _crossed(pool[is_new] if is_new.any() else pool, model.variables, rng)
+    if model.variables and not (is_blank := np.isin(model.locate(pool), (NEAR_BLANK, BEYOND_RESPONSE))).all():
+        pool = pool[~is_blank]  # a run without a band gives no value
     # One order above the model's, so that the new blends also test its form.
     order = next((order for order in ORDERS if model.chosen.endswith(order)), "cubic")
     terms = scheffe_terms(ORDERS[min(ORDERS.index(order) + 1, 3)], count, model.variables)

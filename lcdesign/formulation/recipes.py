@@ -90,6 +90,8 @@ def color_target(
         except InputError as error:
             raise error if red_start is None else _no_such_start(loaded, limits, at, factor, red_start) from None
         recipes = _on_contour(wanted, pool, values, limits, seen, rng)
+        if red_start is not None and not len(recipes := _falling(recipes, loaded, at)):
+            raise _no_such_start(loaded, limits, at, factor, red_start)
         _, low, high = seen(recipes)
         weighing = _weighing_shift(recipes, seen)
         risk = np.hypot(np.nan_to_num(high - low) / 2, weighing)
@@ -104,13 +106,21 @@ def color_target(
     return Result([pd.DataFrame(table)], notes + [MEANING] * (red_start is not None))
 
 
+def _falling(recipes: np.ndarray, model: MixtureModel, at: Any) -> np.ndarray:
+    """A peak that rises through red on warming starts no colour play."""
+    inputs, sweep = model.inputs(recipes, at), thermometer(model)
+    warmer = inputs.copy()
+    warmer[:, sweep.column] += sweep.values[1] - sweep.values[0]
+    return recipes[model.fit.estimate(warmer)[0] < model.fit.estimate(inputs)[0]]
+
+
 def _no_such_start(model: MixtureModel, limits: Bounds, at: Any, factor: float, asked: Any) -> InputError:
     some = candidates(model, limits, np.random.default_rng(0), 300)
     starts = colour_play(model, model.inputs(some, at), factor)["red_start_c"]
     reach = (
         f"; these blends start from {np.nanmin(starts):.1f} to {np.nanmax(starts):.1f} °C"
         if (starts > -300).any()
-        else ""
+        else "; no measured blend's peak falls through red as it warms"
     )
     return InputError(f"a red start at {asked} is out of reach{reach}")
 

@@ -11,6 +11,7 @@ from lcdesign.errors import InputError
 from lcdesign.files.numbers import to_number
 from lcdesign.formulation.blends import named_parts
 from lcdesign.formulation.models.model import MixtureModel
+from lcdesign.formulation.models.process import in_words
 from lcdesign.formulation.prediction import ModelSource, color, is_colour_model, mixture_predict
 from lcdesign.results import Result, verb
 
@@ -83,6 +84,7 @@ class TernaryMap:
     plane: Plane
     table: pd.DataFrame
     is_head_on: bool  # as the measurements were
+    setting: str  # the process variables, in words
 
 
 @verb
@@ -130,4 +132,5 @@ def ternary_map(source: ModelSource, fix: Any, at: Any, angle: float, whole: boo
     table = color(blends, model, angle=angle, at=at) if is_colour else mixture_predict(blends, model, at=at)
     if len(table) > len(blends):
         raise InputError("a map is for one value of each process variable, so `at` cannot be a range")
-    return TernaryMap(model, plane, table, not angle)
+    setting = in_words(model.variables, model.inputs(blends[:1], at)[0, len(names) :])
+    return TernaryMap(model, plane, table, not angle, setting)

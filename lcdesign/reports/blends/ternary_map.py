@@ -96,7 +96,7 @@ def draw_map(ternary: TernaryMap, as_classes: bool) -> tuple[Figure, list[str]]:
     with look.figure(8, 6.4, layout=None) as figure:
         figure.subplots_adjust(0.1, 0.14, 0.8, 0.94)
         axes = plane_axes(figure, ternary.plane)
-        figure.text(0.03, 0.95, held_in_words(ternary.plane))
+        figure.text(0.03, 0.95, "\n".join(filter(None, [held_in_words(ternary.plane), ternary.setting])), va="top")
         legend: dict[str, str] = {}
         if values is None or (as_classes and is_colour):
             labels = model.fit.labels
