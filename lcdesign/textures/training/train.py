@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lcdesign.errors import InputError, choose, import_extra
 from lcdesign.files.atomic import spares_inputs
@@ -127,7 +128,7 @@ def texture_train(
                 seed,
                 workers,
             )
-    familiar, novelty = _familiar(tiles, seed)
+    familiar, novelty = _familiar(tiles, examples.owners, seed)
     card = {
         "data": description(data),
         "target": labelling.target or ("label" if labels else "value"),
@@ -288,7 +289,7 @@ def _report(card: dict[str, Any], frames: Tiles, predicted: np.ndarray, guess: n
         card["notes"].append(GUESSES)
 
 
-def _familiar(tiles: Tiles, seed: int) -> tuple[Familiar, np.ndarray]:
+def _familiar(tiles: Tiles, owners: np.ndarray, seed: int) -> tuple[Familiar, np.ndarray]:
     """Also returns each tile's novelty when its group is held out."""
     levels = tiles.y if tiles.n_classes else np.zeros(len(tiles.y), dtype=int)
     means = np.array([tiles.rows[levels == level].mean(axis=0) for level in range(levels.max() + 1)])
@@ -304,5 +305,6 @@ def _familiar(tiles: Tiles, seed: int) -> tuple[Familiar, np.ndarray]:
     distances = out_of_fold(
         lambda train, test: examples(train).nearest(rows[test])[1][:, 0], grouped_splits(tiles.groups, 5, seed)
     )
-    limit = 1.2 * float(np.quantile(distances, 0.98)) + 1e-3
+    of_frames = pd.Series(distances).groupby(owners).median()  # as a new frame is judged
+    limit = 1.2 * float(of_frames.quantile(0.98)) + 1e-3
     return Familiar(scaling, examples(np.arange(len(rows))), limit), distances / limit
