@@ -206,3 +206,60 @@ def test_a_camera_with_a_high_black(tmp_path):
     assert lcdesign.texture_transitions(tmp_path)[["onset", "end", "kind"]].to_numpy().tolist() == [
         [76, 82, "clearing"]
     ]
+
+
+def logged(folder, celsius, **options):
+    log = pd.DataFrame({"time (s)": np.arange(len(celsius)), "T (°C)": celsius}).dropna()
+    return lcdesign.texture_transitions(folder, temperatures=log, interval=1, **options)
+
+
+@pytest.fixture(scope="module")
+def clears_midway(pictures, tmp_path_factory):
+    return filmed(tmp_path_factory.mktemp("midway"), pictures, "G" * 30 + "-" * 30)
+
+
+HELD = np.r_[np.linspace(50, 59.5, 20), np.full(20, 60.0), np.linspace(60.5, 70, 20)]
+
+
+@pytest.mark.parametrize(
+    ("fault", "last_step"),
+    [
+        (0, 0.5),
+        (np.random.default_rng(0).normal(0, 0.15, 60), 0.5),
+        (0.7 * (np.abs(np.arange(60) - 25) < 4), 0.7),
+        (-60.0 * (np.arange(60) == 30), 0.5),
+        (np.where((np.arange(60) > 3) & (np.arange(60) < 16), np.nan, 0), 0.5),
+    ],
+    ids=["none", "noise", "overshoot", "dropout", "gap"],
+)
+def test_a_real_stage_s_log(clears_midway, fault, last_step):
+    (found,) = logged(clears_midway, HELD + fault).itertuples()
+    assert (found.direction, found.kind, found.temperature) == ("heating", "clearing", pytest.approx(60, abs=0.3))
+    assert 0 < found.uncertainty <= last_step
+
+
+def test_a_gap_that_hides_the_turn_is_refused(clears_midway):
+    celsius = 65 - np.abs(np.arange(60) - 30) / 2
+    with pytest.raises(InputError, match="no readings from 22 to 38 s"):
+        logged(clears_midway, np.where(celsius > 61, np.nan, celsius))
+
+
+@pytest.mark.parametrize(("script", "place"), [("GG" + "F" * 20, 1.5), ("G" * 20 + "-", 19.5)])
+def test_a_change_at_the_end_of_a_run_is_named(tmp_path, pictures, script, place):
+    events = lcdesign.texture_transitions(filmed(tmp_path, pictures, script), table="events")
+    assert events[["kind", "temperature"]].to_numpy().tolist() == [["edge of the run", place]]
+
+
+@pytest.mark.parametrize(("second", "samples"), [(11, ["JK"]), (20, ["JK-1", "JK-2"])])
+def test_compounds_are_no_repeats(tmp_path, pictures, second, samples):
+    for name, bright in (("JK-1", 10), ("JK-2", second)):
+        (tmp_path / name).mkdir()
+        filmed(tmp_path / name, pictures, "G" * bright + "-" * 6)
+    assert list(lcdesign.texture_transitions(tmp_path, table="summary")["sample"]) == samples
+
+
+def test_a_melting_to_dark_is_not_paired_with_a_monotropic_clearing(tmp_path, pictures):
+    for name, script in (("heating", "G" * 20 + "-" * 6), ("cooling", "G" * 8 + "F" * 8 + "-" * 10)):
+        (tmp_path / name).mkdir()
+        filmed(tmp_path / name, pictures, script)
+    assert list(lcdesign.texture_transitions(tmp_path, table="summary")["temperature"]) == [7.5, 15.5, 19.5]

@@ -14,6 +14,8 @@ from lcdesign.textures.runs.clocks import seconds_of, time_of_day
 from lcdesign.textures.runs.ordering import by_origin, frame_steps
 from lcdesign.textures.runs.timestamps import stamps_of
 
+_DENSE_LOG = 20  # rows; a shorter one may list only the corners of the ramps
+
 
 def from_table(
     frames: Sequence[Frame], seconds: np.ndarray, by_time: bool, offset: float | None, table: Table
@@ -137,14 +139,42 @@ def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray
     if np.nanmax(seconds) > times[-1] + (np.median(np.diff(times)) if len(times) > 1 else 0):
         raise InputError(
             f"{table.origin} covers {times[-1]:g} s, and the frames {np.nanmax(seconds):g} s; "
-            f"check `interval`, and the unit of {column!r}"
+            f"check {'`offset`, ' if np.nanmin(seconds) > 0 else ''}`interval`, and the unit of {column!r}"
         )
     if np.nanmax(seconds) < times[-1] / 5 and not has_interval:
         raise InputError(
             f"{table.origin} covers {times[-1]:g} s, and the video {np.nanmax(seconds):g} s; "
             "for a time-lapse give the true `interval`, and otherwise cut the log to the video"
         )
-    return np.interp(seconds, times, values)
+    is_sound = ~_dropouts(values)
+    _refuse_gaps(table, times[is_sound], values[is_sound], seconds)
+    return np.interp(seconds, times[is_sound], values[is_sound])
+
+
+def _dropouts(values: np.ndarray) -> np.ndarray:
+    """Lone readings that no stage could have reached and left again."""
+    steps = np.diff(values)
+    if len(steps) < _DENSE_LOG:
+        return np.zeros(len(values), dtype=bool)
+    is_leap = np.abs(steps) > 3 + 10 * np.median(np.abs(steps))
+    return np.r_[False, is_leap[:-1] & is_leap[1:] & (steps[:-1] * steps[1:] < 0), False]
+
+
+def _refuse_gaps(table: Table, times: np.ndarray, values: np.ndarray, seconds: np.ndarray) -> None:
+    """A gap is bridged only if the ramp can have gone straight on, or held."""
+    lapses, changes = np.diff(times), np.diff(values)
+    for row in np.flatnonzero(lapses > 10 * np.median(lapses)).tolist() if len(lapses) >= _DENSE_LOG else ():
+        sides = (max(row - 8, 0), row), (row + 1, min(row + 9, len(lapses)))
+        expected = [
+            lapses[row] * (values[b] - values[a]) / (times[b] - times[a]) for a, b in sides if times[b] > times[a]
+        ]
+        has_turned = min(expected, default=0) < -1 and max(expected, default=0) > 1
+        is_explained = any(abs(own - changes[row]) < 1 + 0.2 * abs(changes[row]) for own in (0, *expected))
+        if (has_turned or not is_explained) and ((seconds > times[row]) & (seconds < times[row + 1])).any():
+            raise InputError(
+                f"{table.origin} has no readings from {times[row]:g} to {times[row + 1]:g} s, where the ramp changed; "
+                "add a row for where it did, or leave those frames out"
+            )
 
 
 def _rows_by_name(table: Table, files: str | None, numbers: str | None, frames: Sequence[Frame]) -> list[int]:

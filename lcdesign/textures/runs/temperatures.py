@@ -20,6 +20,7 @@ from lcdesign.textures.runs.timestamps import stamps_of
 from lcdesign.units import Unit, find_unit
 
 _WOBBLE_C = 0.3  # a stage's reading may step back this far without the run having turned
+_OVERSHOOT, _MOST_OVERSHOOT_C = 0.08, 2.0  # and so it may by this share of a long ramp
 
 
 @dataclass(frozen=True)
@@ -177,11 +178,13 @@ def _run_by_temperature(
 
 def _turns(temperatures: np.ndarray) -> list[int]:
     turns, extreme, way = [], 0, 0.0
+    noise = np.median(np.abs(np.diff(temperatures, 2))) if len(temperatures) > 20 else 0
+    wobble = np.clip(max(_OVERSHOOT * np.ptp(temperatures), 5 * noise), _WOBBLE_C, _MOST_OVERSHOOT_C)
     for index, value in enumerate(temperatures):
         change = value - temperatures[extreme]
         if way * change > 0:
             extreme = index
-        elif abs(change) > _WOBBLE_C:
+        elif abs(change) > wobble:
             turns += [extreme + 1] if way else []
             extreme, way = index, np.sign(change)
     return turns

@@ -60,7 +60,7 @@ class Analysis:
 
     def row(self, event: Event) -> dict[str, Any]:
         ends = (self.temperature_at(event.position + side * event.uncertainty) for side in (-1, 1))
-        uncertainty = abs(float(np.diff(list(ends))[0])) / 2
+        uncertainty = round(abs(float(np.diff(list(ends))[0])) / 2, 9) or self._last_step(event)
         digits, (onset, end) = digits_for(uncertainty), (event.first, event.last)[:: self.way]
         temperatures = {"temperature": event.position, "vote_temperature": self.vote.position}
         dark = self.measures[light.MEASURES[0]].to_numpy()
@@ -88,6 +88,12 @@ class Analysis:
             "title": self.title,
             "note": causes.IN_WORDS.get(event.cause) or self._unfinished(event),
         }
+
+    def _last_step(self, event: Event) -> float:
+        """What happens in a hold may have been due anywhere since the temperature before."""
+        steps = np.abs(np.diff(self.temperatures))
+        earlier = steps[event.last :] if self.way < 0 else steps[: event.first][::-1]
+        return float(next(iter(earlier[earlier > 1e-9]), 0))
 
     def _name(self, index: int) -> str:
         frame = self.frames[index]

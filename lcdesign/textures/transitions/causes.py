@@ -8,7 +8,9 @@ from lcdesign.textures.transitions.reel import Reel
 
 TEXTURE, EXPOSURE, FOCUS, STAGE, COMPRESSION = "texture", "exposure", "focus", "stage", "compression"
 COLOUR, COLOUR_DRIFT, MOVEMENT = "colour jump", "colour drift", "movement"
+EDGE = "edge of the run"
 IN_WORDS = {
+    EDGE: "the picture changes too near the end of the run to tell why; film a wider range",
     EXPOSURE: "the exposure or the lamp changed",
     FOCUS: "the focus changed",
     STAGE: "the stage moved",

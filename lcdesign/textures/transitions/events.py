@@ -17,6 +17,7 @@ LEAST_FRAMES = 8
 _SAME_PICTURE, _DIMMEST = 0.3, 0.12
 _GRAIN_CONTRAST = 2.5  # the finest grain often steps a little by chance
 _MOSTLY_DARK = 0.6
+_EDGE = 3  # frames
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,29 @@ def find_events(reel: Reel) -> list[Event]:
     )
     for stretch in stretches(reel, events):
         events += _within(reel, stretch)
-    return _joined(reel, sorted(events, key=lambda event: event.position))
+    events = _joined(reel, sorted(events, key=lambda event: event.position))
+    for edge in _at_edges(reel, events):  # a step is found late beside it, and taken for a slight one
+        events = [one for one in events if one.is_transition or abs(one.position - edge.position) > 2 * _EDGE] + [edge]
+    return sorted(events, key=lambda event: event.position)
+
+
+def _at_edges(reel: Reel, events: Sequence[Event]) -> list[Event]:
+    """A new picture within the first or last frames, where no step can be told from a disturbance."""
+    found = []
+    for frames in (range(2 * _EDGE + 1), range(len(reel) - 1, len(reel) - 2 * _EDGE - 2, -1)):
+        outer, middle, inner = frames[::_EDGE]
+        first, last = sorted((outer, middle))
+        if any(one.first <= last and one.last >= first and one.cause != causes.COMPRESSION for one in events):
+            continue
+        darks = reel.dark[[outer, middle, inner]]
+        across, beside = (
+            np.abs(np.diff(darks))
+            if darks.max() > _MOSTLY_DARK
+            else (reel.likeness(*pair).mismatch for pair in ((outer, middle), (middle, inner)))
+        )
+        if across > 0.5 + beside:
+            found.append(replace(_located(causes.EDGE, reel.patterns, first, last), first=first, last=last))
+    return found
 
 
 def stretches(reel: Reel, events: Sequence[Event]) -> list[range]:

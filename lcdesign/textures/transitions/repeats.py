@@ -12,15 +12,17 @@ import pandas as pd
 
 from lcdesign.textures.runs.names import direction_in
 from lcdesign.textures.runs.temperatures import Run
-from lcdesign.textures.transitions.analysis import Analysis, digits_for
+from lcdesign.textures.transitions.analysis import CLEARING, Analysis, digits_for
 
 _FURTHEST_K = 25.0  # transitions of two runs that are further apart are different ones
 # What tells one run of a sample from the next: a direction, a word with a count, or a count that stands alone.
 _DIRECTION = r"(?<![a-z])((heat|cool)(ing)?|warming|up|down)[-_ ]?\d*(?![a-z])"
 _COUNT = (
     r"(?<![a-z])(run|rep(eat|licate)?|cycle|scan|ramp|trial|take)[-_ ]?\d*(?![a-z])"
-    r"|(?<![a-z\d])(1st|2nd|3rd|first|second|third)(?![a-z])|(?<!sample)(?<!compound)(?<!mix)[-_ (]\d\)?$"
+    r"|(?<![a-z\d])(1st|2nd|3rd|first|second|third)(?![a-z])"
 )
+_BARE_COUNT = r"|(?<!sample)(?<!compound)(?<!mix)[-_ (]\d\)?$"
+_REPEATS_AGREE_K = 3.0
 
 
 def titles(runs: Sequence[Run]) -> list[str]:
@@ -38,15 +40,43 @@ def titles(runs: Sequence[Run]) -> list[str]:
     return numbered
 
 
-def sample_of(analysis: Analysis) -> str:
+def sample_of(analysis: Analysis, counts: str = _COUNT + _BARE_COUNT) -> str:
     """Its title, less whatever counts the runs."""
     name = re.sub(r"( (heating|cooling))?( \d+)?$" if analysis.run.direction else "$", "", analysis.title, count=1)
     name = re.sub(r"\.(?!\d)\w{3,4}$", "", name)
     parts = (
-        re.sub(f"{_DIRECTION}|" * bool(direction_in(part)) + _COUNT, "", part, flags=re.IGNORECASE).strip("-_ ()")
+        re.sub(f"{_DIRECTION}|" * bool(direction_in(part)) + counts, "", part, flags=re.IGNORECASE).strip("-_ ()")
         for part in name.split("/")
     )
     return "/".join(dict.fromkeys(part for part in parts if part and not re.fullmatch(r"\d", part)))
+
+
+def _samples(analyses: Sequence[Analysis]) -> list[tuple[str, list[Analysis]]]:
+    """JK-1 and JK-2 may be two runs or two compounds, and their hottest transitions tell which."""
+    found = []
+    for name, own in _grouped(analyses, _COUNT + _BARE_COUNT):
+        hottest: dict[str, list[dict[str, Any]]] = {}
+        for one in own:
+            hottest.setdefault(one.run.direction, []).extend(map(one.row, one.transitions[-1:]))
+        is_one = all(
+            np.ptp([row["temperature"] for row in rows])
+            <= _REPEATS_AGREE_K + 2 * max(row["uncertainty"] for row in rows)
+            for rows in hottest.values()
+            if rows
+        )
+        found += [(name, own)] if is_one else _grouped(own, _COUNT)
+    return [(name or _shared_name(own), own) for name, own in found]
+
+
+def _shared_name(analyses: Sequence[Analysis]) -> str:
+    return Path(os.path.commonpath([Path(one.run.name).resolve() for one in analyses])).stem
+
+
+def _grouped(analyses: Sequence[Analysis], counts: str) -> list[tuple[str, list[Analysis]]]:
+    samples: dict[str, list[Analysis]] = {}
+    for analysis in analyses:
+        samples.setdefault(sample_of(analysis, counts), []).append(analysis)
+    return list(samples.items())
 
 
 def _matched(runs: Sequence[list[dict[str, Any]]]) -> list[list[dict[str, Any]]]:
@@ -64,7 +94,7 @@ def _matched(runs: Sequence[list[dict[str, Any]]]) -> list[list[dict[str, Any]]]
         # With a monotropic phase the runs have different transitions, and only those that coincide can be paired.
         counts = [Counter(row["kind"] for row in own) for own in (rows, [group[0] for group in groups])]
         reach = [
-            _FURTHEST_K if counts[0][row["kind"]] == counts[1][row["kind"]] else 1 + 2 * row["uncertainty"]
+            _FURTHEST_K if counts[0] == counts[1] else 1 + (row["kind"] == CLEARING) + 2 * row["uncertainty"]
             for row in rows
         ]
         costs = np.where(is_alike & (np.abs(gaps) <= np.reshape(reach, (-1, 1))), gaps**2, 1e6)
@@ -88,11 +118,8 @@ def _mean(rows: Sequence[dict[str, Any]]) -> tuple[float, float]:
 
 def summary(analyses: Sequence[Analysis]) -> pd.DataFrame:
     """A row for each transition of each sample."""
-    samples: dict[str, list[Analysis]] = {}
-    for analysis in analyses:
-        samples.setdefault(sample_of(analysis), []).append(analysis)
     table = []
-    for sample, own in samples.items():
+    for sample, own in _samples(analyses):
         for group in _matched([analysis.rows(analysis.transitions) for analysis in own]):
             ways = {"temperature": group} | {
                 way: [row for row in group if row["direction"] == way] for way in ("heating", "cooling")

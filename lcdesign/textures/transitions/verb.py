@@ -19,6 +19,7 @@ from lcdesign.textures import light
 from lcdesign.textures.features import METRICS, map_frames, measure_frames
 from lcdesign.textures.frames import Frame, image_files, parse_crop
 from lcdesign.textures.model import TextureModel
+from lcdesign.textures.runs.names import direction_in
 from lcdesign.textures.runs.temperatures import Run, Thermometer, split_runs
 from lcdesign.textures.transitions import causes, repeats
 from lcdesign.textures.transitions.analysis import CLEARING, COLUMNS, DARK_PHASE, Analysis
@@ -95,6 +96,11 @@ def _long_enough(runs: Sequence[Run], frames: Sequence[Frame]) -> tuple[list[Run
         label = " ".join(filter(None, ("This folder" if run.name == "." else run.name, run.direction)))
         if len(run.rows) < LEAST_FRAMES:
             notes.append(f"{label} has {len(run.rows)} frames; a run needs at least {LEAST_FRAMES}.")
+        elif sum(other.name == run.name for other in runs) == 1 and {
+            run.direction,
+            direction_in(Path(run.name).name),
+        } == {"heating", "cooling"}:
+            notes.append(f"{label} goes against its name; check the temperatures, as a `rate` is negative on cooling.")
     if not (kept := [run for run in runs if len(run.rows) >= LEAST_FRAMES]):
         raise InputError(" ".join(dict.fromkeys([notes[0], notes[-1]])).rstrip("."))
     return kept, notes
