@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from lcdesign.design.mixtures.sequences import solid_changes, with_virtual_clearing
 from lcdesign.design.molecule_facts import narrow_widths
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
@@ -68,6 +69,7 @@ class Components:
     phases: dict[str, np.ndarray]  # the chance of each kind; NaN where nothing says
     objections: list[str]  # to the predictions that were used
     narrow: dict[str, float]
+    solids: np.ndarray  # for each, the enthalpy and entropy of its changes of crystal form
 
     def take(self, rows: Sequence[int] | np.ndarray) -> Self:
         rows = np.asarray(rows, dtype=int)
@@ -80,6 +82,7 @@ class Components:
             properties={name: one.take(rows) for name, one in self.properties.items()},
             phases={kind: chances[rows] for kind, chances in self.phases.items()},
             objections=[self.objections[row] for row in rows],
+            solids=self.solids[rows],
         )
 
     @property
@@ -132,7 +135,7 @@ class Stock:
                 raise InputError(f"this needs 2 to {most} components, one in each row")
             # A component may lack its structure, if its values are all there.
             table.problems[:] = [(row, why) for row, why in table.problems if not why.endswith("no structure")]
-            measured, masses = Measured.of(sheet, targets), sheet.molar_masses()
+            measured, masses = with_virtual_clearing(Measured.of(sheet, targets)), sheet.molar_masses()
             for name in NEEDED if not any(sheet.molecules) else ():
                 if name not in measured.observed:
                     table.refuse_problems()
@@ -170,7 +173,7 @@ class Stock:
         if more is None:
             return self
         identities = [one.identity if one else "" for one in self.measured.sheet.molecules]
-        observed = dict(self.measured.observed)
+        observed, more = dict(self.measured.observed), with_virtual_clearing(more)
         for name, column in more.compounds().values.reindex(identities).items():
             theirs = Observed.exactly(column.to_numpy())
             observed[name] = observed[name].or_else(theirs) if name in observed else theirs
@@ -187,7 +190,9 @@ class Stock:
         kinds = np.array([(NamedPhases.of_sequence(one) if one else NamedPhases()).kinds() for one in sheet.sequences])
         labels = [self._label(row) for row in range(count)]
         phases, given = dict(zip(KINDS, kinds.T)), self.table.frame()
-        components = Components(given, labels, molecules, self._masses(), properties, phases, [""] * count, {})
+        components = Components(
+            given, labels, molecules, self._masses(), properties, phases, [""] * count, {}, self._solids()
+        )
         self._refuse_gaps(points)
         if any(molecules) and (needs_phases or any(np.isnan(values).any() for values in points.values())):
             lacking = [name for name in FURTHER if name in points and np.isnan(points[name]).any()]
@@ -207,6 +212,15 @@ class Stock:
         return self.measured.names[row] or (
             first if re.search("[A-Za-z]", first) else f"row {self.table.row_numbers[row]}"
         )
+
+    def _solids(self) -> np.ndarray:
+        sheet, solids = self.measured.sheet, solid_changes(self.measured.sheet)
+        more = zip(self.more.sheet.molecules, solid_changes(self.more.sheet)) if self.more else ()
+        theirs = {molecule.identity: own for molecule, own in more if molecule}
+        for row, (molecule, sequence) in enumerate(zip(sheet.molecules, sheet.sequences)):
+            if molecule and not sequence:
+                solids[row] = theirs.get(molecule.identity, 0)
+        return solids
 
     def _masses(self) -> np.ndarray | None:
         if self.masses is None:

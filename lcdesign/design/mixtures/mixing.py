@@ -23,8 +23,8 @@ def mass_shares(fractions: np.ndarray, masses: np.ndarray) -> np.ndarray:
     return fractions * masses / (fractions * masses).sum(axis=-1, keepdims=True)
 
 
-def _crystals(values: Values) -> Crystals:
-    return Crystals(values[MELTING.name], values[ENTHALPY.name])
+def _crystals(values: Values, solids: np.ndarray) -> Crystals:
+    return Crystals(values[MELTING.name], values[ENTHALPY.name], solids[..., 0], solids[..., 1])
 
 
 def _shares(name: str, fractions: np.ndarray, masses: np.ndarray | None) -> np.ndarray:
@@ -46,7 +46,8 @@ def quick_facts(components: Components, sets: np.ndarray) -> Facts:
     """For the eutectic of each row of `sets`. Intervals are to first order, which is quick enough for a search."""
     values = {name: one.values[sets] for name, one in components.properties.items()}
     widths = {name: one.half_width[sets] for name, one in components.properties.items()}
-    masses, crystals = None if components.masses is None else components.masses[sets], _crystals(values)
+    masses = None if components.masses is None else components.masses[sets]
+    crystals = _crystals(values, components.solids[sets])
     melting, fractions = crystals.eutectic()
     kelvin, own_kelvin = melting[:, None] + ZERO_C, crystals.melting + ZERO_C
     # How far the log of each solubility is out, and how fast it rises with temperature.
@@ -71,7 +72,7 @@ class Mixture:
 
     @cached_property
     def crystals(self) -> Crystals:
-        return _crystals({name: one.values for name, one in self.components.properties.items()})
+        return _crystals({name: one.values for name, one in self.components.properties.items()}, self.components.solids)
 
     @cached_property
     def fractions(self) -> np.ndarray:
@@ -100,14 +101,14 @@ class Mixture:
     @cached_property
     def eutectic(self) -> dict[str, Estimate]:
         """Of the true eutectic, whose recipe may differ from the best guess."""
-        melting, fractions = _crystals(self._draws).eutectic()
+        melting, fractions = _crystals(self._draws, self.components.solids).eutectic()
         found = {MELTING.name: melting} | _averaged(self._draws, fractions, self.components.masses)
         return {name: self._estimate(draws) for name, draws in found.items()}
 
     @cached_property
     def as_weighed(self) -> dict[str, Estimate]:
         """Of the recipe as it stands. Its melting point is where the last crystal melts."""
-        melting = _crystals(self._draws).freezing(self.fractions).max(axis=1)
+        melting = _crystals(self._draws, self.components.solids).freezing(self.fractions).max(axis=1)
         found = {MELTING.name: melting} | _averaged(self._draws, self.fractions, self.components.masses)
         return {name: self._estimate(draws) for name, draws in found.items()}
 
