@@ -16,7 +16,7 @@ WORDS = {
     "biphenyl": "c1ccccc1-c1ccccc1", "terphenyl": "c1ccccc1-c1ccc(cc1)-c1ccccc1", "cyclohexane": "C1CCCCC1",
     "pyridine": "c1ccncc1", "pyrimidine": "c1cncnc1", "dioxane": "C1COCOC1", "naphthalene": "c1ccc2ccccc2c1",
     "thiophene": "c1ccsc1", "oxadiazole": "c1nnco1", "sterol": "C1~C~C~C2~C(~C1)~C~C~C1~C2~C~C~C2~C~C~C~C~21",
-    "cf2o": "[#6]C(F)(F)O[#6]",
+    "cf2o": "[#6]C(F)(F)O[#6]", "aldehyde": "[#6][CH]=O",
 }  # fmt: skip
 _ALSO_CALLED = {
     "nitrile": "cyano",
@@ -31,6 +31,7 @@ _FORMULAS = {
     "CN": WORDS["cyano"], "NCS": WORDS["isothiocyanate"], "NO2": WORDS["nitro"], "CH=N": WORDS["imine"],
     "N=CH": WORDS["imine"], "C≡C": WORDS["alkyne"], "CH=CH": WORDS["alkene"], "CF3": "C(F)(F)F", "OCF3": "OC(F)(F)F",
     "OCF2": WORDS["cf2o"], "OH": "[OX2H]", "OCH3": "[#6]O[CH3]", "CH2O": "[#6;R][CH2]O[#6;R]",
+    "CHO": WORDS["aldehyde"],
 }  # fmt: skip
 _MAX_CHARACTERS = 500
 MAX_CHAIN = 100

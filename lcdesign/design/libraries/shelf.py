@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rdkit import Chem, rdBase
 from rdkit.Chem import rdChemReactions
+from rdkit.Chem.MolStandardize.rdMolStandardize import Uncharger
 
 from lcdesign.design.libraries.enumeration import Library, Member
 from lcdesign.errors import InputError
@@ -100,6 +101,7 @@ def _reagents(sheet: LabSheet) -> list[tuple[str, Chem.Mol]]:
     for name, molecule in zip(names, sheet.molecules):
         assert molecule
         parent = max(Chem.GetMolFrags(molecule.mol, asMols=True), key=Chem.Mol.GetNumHeavyAtoms)  # of a hydrochloride
+        parent = parent if parent.HasSubstructMatch(Chem.MolFromSmarts("[B-]")) else Uncharger().uncharge(parent)
         found.setdefault(Chem.MolToSmiles(parent), (name or molecule.smiles, parent))
     return list(found.values())
 
