@@ -238,3 +238,48 @@ def test_a_trained_target_can_be_a_goal(tmp_path):
     assert rows["Δn (589)"][1] > 0.25 and rows["p_goal"][1] > rows["p_goal"][0]
     with pytest.raises(InputError, match="needs a model that predicts melting_c"):
         lcdesign.design_modify(CB5, goal="melting < 20", model=tmp_path / "dn.lcd")
+
+
+PYRIMIDINE = "C{n}Oc1ccc(-c2ncc(CCCCCCC)cn2)c(F)c1"
+INVENTED = pd.DataFrame(
+    {
+        "n": [4, 6, 8, 10],
+        "phases": ["Cr 71 N 82 I", "Cr 55 SmA 60 N 84 I", "Cr 48 SmC 62 SmA 80 N 86 I", "Cr 50 SmA 88 N 89 I"],
+    }
+)
+
+
+def test_measured_members_tell_where_their_neighbours_are_smectic():
+    table = lcdesign.series(PYRIMIDINE, "3-11", measured=INVENTED, goal="nematic 72-80", pick=1).set_index("n")
+    assert table["pick"][7] == 1 and table["p_goal"][7] > 2 * table["p_goal"][[9, 11]].max()
+
+
+@pytest.mark.parametrize(
+    ("goal", "chances"),
+    [
+        ("SmC", [0, 1, 0]),
+        ("SmC 55-75", [0, 0, 0]),
+        ("no SmC", [1, 0, 1]),
+        pytest.param(
+            "SmA, no SmC",
+            [1, 0, 1],
+            marks=pytest.mark.xfail(strict=True, reason="a goal cannot be for and against one kind"),
+        ),
+    ],
+)
+def test_own_sequences_tell_smectics_apart(goal, chances):
+    table = lcdesign.series(PYRIMIDINE, "6-10:2", measured=INVENTED, goal=goal)
+    assert list(table["p_goal"]) == chances
+
+
+@pytest.mark.parametrize("words", ["none", "no LC", "Not liquid crystalline"])
+def test_words_in_place_of_a_clearing_point(words):
+    smiles = [PYRIMIDINE.replace("C{n}", "C" * n) for n in (3, 4, 5)]
+    own = pd.DataFrame({"smiles": smiles, "mp": [70, 71, 60], "clearing": [words, "82", ""]})
+    found = lcdesign.screen(smiles, measured=own)
+    assert list(found["verdict"][:2]) == ["measured not LC", "measured LC"] and found["clearing_c_hi"][0] <= 70
+
+
+def test_a_salt_on_the_shelf_reacts_as_its_base():
+    found = lcdesign.design_library("nematic", shelf=["CCCCc1ccc([NH3+])cc1.[Cl-]", "COc1ccc(C=O)cc1"])
+    assert list(found["canonical_smiles"]) == ["CCCCc1ccc(N=Cc2ccc(OC)cc2)cc1"]

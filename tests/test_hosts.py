@@ -150,3 +150,31 @@ def test_a_hopeless_goal_is_called_so_and_an_unanswerable_one_refused():
     for goal, words in (("nematic", "phase sequence"), ("delta_eps > 3", "delta_eps"), ("sticky", "cannot heed")):
         with pytest.raises(InputError, match=words):
             lcdesign.design_host(TWENTY, goal)
+
+
+def pair(first):
+    smiles = ["CCCC1CCC(c2ccc(OCCCC)cc2)CC1", "CCCCCC1CCC(c2ccc(C#N)cc2)CC1"]
+    return pd.DataFrame({"smiles": smiles, "phases": [first, "Cr 30 (21.3 kJ/mol) N 55 I"]})
+
+
+def test_a_virtual_clearing_point_counts_and_no_mesogen_clears_above_its_melting_point():
+    virtual, plain = (lcdesign.mixture_eutectic(pair(f"Cr 20 (22 kJ/mol) {end}")) for end in ("(N [-30]) I", "I"))
+    expected = by_bisection(np.array([20, 30]), np.array([22, 21.3]), np.array([-30, 55]))
+    assert list(virtual[RANGE].iloc[0]) == pytest.approx(expected, abs=0.06)
+    assert plain["component_clearing_c_hi"][0] <= 20
+
+
+@pytest.mark.parametrize("change_c", [40, 8, -40])
+def test_a_change_of_crystal_form_counts_below_it(change_c):
+    def shares(kelvin):
+        first = 8 * (1 / 319.15 - 1 / kelvin) + 18 * min(1 / (change_c + 273.15) - 1 / kelvin, 0)
+        return np.exp(np.array([first, 21.3 * (1 / 303.15 - 1 / kelvin)]) / 8.314462618e-3)
+
+    kelvin, table = (
+        brentq(lambda t: shares(t).sum() - 1, 100, 400),
+        pair(f"Cr1 {change_c} (18 kJ/mol) Cr2 46 (8 kJ/mol) N 124 I"),
+    )
+    found = lcdesign.mixture_eutectic(table, recipe="{:.3f}:{:.3f} mol%".format(*100 * shares(kelvin)))
+    assert list(found.iloc[0][["eutectic_melting_c", "recipe_melting_c"]]) == pytest.approx(
+        [kelvin - 273.15] * 2, abs=0.06
+    )

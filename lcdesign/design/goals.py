@@ -13,6 +13,7 @@ from lcdesign.files.amounts import typed_value, value_like
 from lcdesign.files.numbers import is_number, plain, to_number
 from lcdesign.files.tables import without_unit
 from lcdesign.phases import KINDS
+from lcdesign.phases.names import phase_name
 from lcdesign.quantities import (
     CLEARING,
     DELTA_EPS,
@@ -76,6 +77,12 @@ class Wish(NamedTuple):
     name: str  # a kind of phase, or a class that the model predicts
     is_wanted: bool = True
     finer: str = ""  # the phase as it was written, where it is narrower than its kind
+
+    @property
+    def key(self) -> str:
+        """Of that narrower phase, or else of the kind."""
+        family = (phase_name(self.finer) or "").replace("*", "") if self.finer else ""
+        return self.name if family in ("", "N", "Sm") else family
 
     def __str__(self) -> str:
         return ("" if self.is_wanted else "no ") + (KINDS[self.name].words if self.name in KINDS else self.name)

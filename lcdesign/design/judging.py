@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from lcdesign.design.goals import RANGE, Condition, Goal
+from lcdesign.design.goals import RANGE, Condition, Goal, Wish
 from lcdesign.files.numbers import plain
 from lcdesign.learn.intervals import LEVEL
 from lcdesign.learn.predictors import sigmoid
@@ -32,6 +32,7 @@ class Facts:
     chances: Mapping[str, np.ndarray]  # of a mesophase, of each kind given that, and of other classes
     narrow: Mapping[str, float]  # for each number, the half-width of a good prediction
     spans: Mapping[str, np.ndarray] = field(default_factory=dict)  # where a kind was measured to start and end, or NaN
+    smectic_end: Estimate | None = None  # where it gives way to the nematic, by measured homologues; NaN if unknown
 
     @classmethod
     def joined(cls, parts: Sequence["Facts"]) -> Self:
@@ -47,6 +48,9 @@ class Facts:
     @property
     def count(self) -> int:
         return len(next(iter([*self.chances.values(), *(one.value for one in self.numbers.values())])))
+
+    def chance_of(self, wish: Wish) -> np.ndarray:
+        return self.chances.get(wish.key, self.chances[wish.name])
 
     def number(self, name: str) -> Estimate:
         if name != RANGE.name:
@@ -84,7 +88,7 @@ class Judgement:
         if LC.name in facts.chances:
             faults.append(np.where(facts.chances[LC.name] < LIKELY_FROM, "a mesophase", ""))
         for wish in goal.wishes:
-            faults.append(np.where((facts.chances[wish.name] >= LIKELY_FROM) != wish.is_wanted, str(wish), ""))
+            faults.append(np.where((facts.chance_of(wish) >= LIKELY_FROM) != wish.is_wanted, str(wish), ""))
         faults.append(np.where(all_the_way(goal, facts) < LIKELY_FROM, "the phase over the whole span", ""))
         for one in goal.conditions:
             is_met = one.side * (facts.number(one.quantity).value - one.limit) >= 0
@@ -104,6 +108,7 @@ class Judgement:
         lines = [f"The goal is: {goal}. p_goal is a cautious chance of meeting it."]
         lines += [
             f"{wish.finer!r} is read as any {KINDS[wish.name].words} phase, as the model does not tell them apart."
+            + (" Your own sequences do." if wish.key != wish.name and wish.key in self.facts.chances else "")
             for wish in goal.wishes
             if wish.finer
         ]
@@ -125,7 +130,7 @@ class Judgement:
 def judge(goal: Goal, facts: Facts) -> Judgement:
     chance = facts.chances.get(LC.name, np.ones(facts.count))
     for wish in goal.wishes:
-        chance = chance * (facts.chances[wish.name] if wish.is_wanted else 1 - facts.chances[wish.name])
+        chance = chance * (facts.chance_of(wish) if wish.is_wanted else 1 - facts.chance_of(wish))
     chance = chance * all_the_way(goal, facts)
     nearness = np.log(chance.clip(1e-6))
     for name in dict.fromkeys(one.quantity for one in goal.conditions):
@@ -152,13 +157,20 @@ def _margins(conditions: list[Condition], side: int, values: np.ndarray) -> list
 def all_the_way(goal: Goal, facts: Facts) -> np.ndarray:
     """For "nematic 60-100", a smectic must end below 60. Unless that was measured, anywhere is taken as likely."""
     named, share = {wish.name for wish in goal.wishes}, np.ones(facts.count)
-    wanted = [wish.name for wish in goal.wishes if wish.is_wanted and wish.name in KINDS]
+    wanted = [wish for wish in goal.wishes if wish.is_wanted and wish.name in KINDS]
     if not goal.is_span or len(wanted) != 1:
         return share
-    (low, high), rival = goal.span, _RIVAL.get(wanted[0], "")
+    (low, high), (wish,) = goal.span, wanted
+    rival, is_nematic = _RIVAL.get(wish.name, ""), wish.name == "nematic"
     if rival in facts.chances and rival not in named:
         ends = {quantity_of(name): estimate.value for name, estimate in facts.numbers.items()}
-        within = ends[CLEARING] - low if wanted == ["nematic"] else high - ends[MELTING]
-        share -= facts.chances[rival] * (within / (ends[CLEARING] - ends[MELTING]).clip(1)).clip(0.1, 0.9)
-    start, end = facts.spans.get(wanted[0], np.full((facts.count, 2), np.nan)).T
-    return np.where(np.isnan(start), share, (start <= low) & (end >= high))
+        within = ends[CLEARING] - low if is_nematic else high - ends[MELTING]
+        intrudes = (within / (ends[CLEARING] - ends[MELTING]).clip(1)).clip(0.1, 0.9)
+        if border := facts.smectic_end:
+            beyond = border.value - low if is_nematic else high - border.value
+            intrudes = np.where(np.isnan(beyond), intrudes, sigmoid(_ODDS_AT_THE_END * beyond / border.half_width))
+        share -= facts.chances[rival] * intrudes
+    for key in (wish.name, wish.key):
+        start, end = facts.spans.get(key, np.full((facts.count, 2), np.nan)).T
+        share = np.where(np.isnan(start), share, (start <= low) & (end >= high))
+    return share

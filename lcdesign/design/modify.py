@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.design.candidates import assessed
-from lcdesign.design.goals import RANGE
+from lcdesign.design.goals import RANGE, Goal
 from lcdesign.design.judging import LIKELY_FROM
 from lcdesign.design.molecule_facts import prepared
 from lcdesign.design.variations import Variant, variants
@@ -81,11 +81,22 @@ def design_modify(
     notes = judged.statements("change", ranked.to_numpy()) if goal is not None else []
     if is_hopeless[1:].all():
         ranked, notes = ranked[:0], [f"None of the {len(changes) - 1} changes is expected to give a mesophase."]
-    notes = [*notes, *screener.cautions()]
     table = table.iloc[[0, *ranked[:top]]]
+    notes = [*notes, *(_measured_in_words(table, wanted) if goal is not None else ()), *screener.cautions()]
     return Result(
         [table], [*reader.notes(), *screener.remarks, *notes], "molecules.page", ("Structural changes", notes)
     )
+
+
+def _measured_in_words(table: pd.DataFrame, goal: Goal) -> list[str]:
+    """The table shows predictions, which may seem to contradict a `p_goal` that rests on a measurement."""
+    known = [
+        f"{change} has {name} {value:g}"
+        for name in goal.quantities
+        for change, value in zip(table["change"], table.get(f"measured_{name}", ()))
+        if pd.notna(value)
+    ]
+    return [f"p_goal goes by measurements where there are any: {'; '.join(known[:6])}."] if known else []
 
 
 def _effects(table: pd.DataFrame, model: MoleculeModel) -> pd.DataFrame:

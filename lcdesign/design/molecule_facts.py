@@ -10,7 +10,7 @@ from lcdesign.design.judging import Facts
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
 from lcdesign.molecules.stereo import is_chiral
-from lcdesign.phases import KINDS
+from lcdesign.phases import KINDS, NamedPhases
 from lcdesign.quantities import LC
 from lcdesign.screening.model import FURTHER, MoleculeModel
 from lcdesign.screening.screener import Screened, Screener
@@ -27,13 +27,20 @@ def facts_of(screener: Screener, screened: Screened, goal: Goal) -> Facts:
     molecules = screened.described.molecules
     if CHIRAL in (wish.name for wish in goal.wishes):
         classes[CHIRAL] = np.array([is_chiral(molecule.mol) for molecule in molecules], dtype=float)
-    spans = measured_spans(screener, [molecule.identity for molecule in molecules]) if screener.particulars else {}
+    if not screener.particulars:
+        return Facts(numbers, prediction.phases | classes, narrow_widths(model))
+    own = [screener.particulars.get(molecule.identity) for molecule in molecules]
+    for wish in (wish for wish in goal.wishes if wish.key != wish.name):  # the user's sequences do tell SmC from SmA
+        seen = np.array([NamedPhases.together(one.phases).has_phase(wish.key) if one else np.nan for one in own])
+        classes[wish.key] = np.where(np.isnan(seen), prediction.phases[wish.name], seen)
+    spans = measured_spans(screener, [molecule.identity for molecule in molecules], goal)
     return Facts(numbers, prediction.phases | classes, narrow_widths(model), spans)
 
 
-def measured_spans(screener: Screener, identities: Sequence[str]) -> dict[str, np.ndarray]:
+def measured_spans(screener: Screener, identities: Sequence[str], goal: Goal) -> dict[str, np.ndarray]:
     known = [own.spans if (own := screener.particulars.get(identity)) else {} for identity in identities]
-    return {kind: np.array([own.get(kind, (np.nan, np.nan)) for own in known]) for kind in KINDS}
+    keys = (*KINDS, *(wish.key for wish in goal.wishes))
+    return {key: np.array([own.get(key, (np.nan, np.nan)) for own in known]) for key in keys}
 
 
 def narrow_widths(model: MoleculeModel) -> dict[str, float]:

@@ -67,7 +67,7 @@ def search_data(
             fits &= np.array([is_chiral(Chem.MolFromSmiles(one)) for one in smiles]) == wish.is_wanted
         else:
             fits &= (_has_phase(wish.finer, found) if wish.finer else _kind(wish.name, found)) == wish.is_wanted
-    facts = _as_facts(found, goal, measured_spans(screener, identities))
+    facts = _as_facts(found, goal, measured_spans(screener, identities, goal))
     if goal.conditions:
         fits &= (judge(Goal(goal.conditions), facts).chance > 0.5) & (all_the_way(goal, facts) == 1)
     rows = [row for row in np.flatnonzero(fits) if not sieve.required or sieve.passes(Chem.MolFromSmiles(smiles[row]))]

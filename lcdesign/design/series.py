@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from lcdesign.design.goals import Goal
-from lcdesign.design.judging import MERITS, judge
+from lcdesign.design.judging import MERITS, Facts, judge
 from lcdesign.design.molecule_facts import facts_of, prepared
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
 from lcdesign.quantities import CLEARING, OF_MESOPHASE
-from lcdesign.results import Result, verb
+from lcdesign.results import Estimate, Result, verb
 from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.screener import Screener
 from lcdesign.screening.series.series import Lengths, Series, follow
@@ -22,6 +22,7 @@ from lcdesign.screening.verdicts import UNLIKELY
 MAX_PICKS = 50
 _WORTH_HOPING = 0.05
 _REDUNDANT_WITHIN = 2.0  # carbons: a member this near to a known one tells much the same
+_BORDER_DOUBT_K = 4.0  # a guess, for each carbon from a measured member, and once more
 
 
 @verb
@@ -77,7 +78,7 @@ def _advised(report: Series, screener: Screener, goal: Goal | None, count: int |
             table.get("p_lc", 1) * (1 - table.get("p_monotropic", pd.Series(0, table.index)).fillna(1))
         ).to_numpy()
     else:
-        judged = judge(goal, facts_of(screener, report.screened, goal))
+        judged = judge(goal, _with_smectic_ends(facts_of(screener, report.screened, goal), report))
         for name, values in reversed(judged.columns().items()):
             table.insert(start, name, np.asarray(values)[report.shown])
         statements += judged.statements("member", report.shown)
@@ -105,6 +106,25 @@ def _advised(report: Series, screener: Screener, goal: Goal | None, count: int |
     if count and len(picks) < count:
         statements.append(f"{len(picks)} of the {count} asked for are picked, as the others are measured or unlikely.")
     return replace(report, table=table, statements=statements)
+
+
+def _with_smectic_ends(facts: Facts, report: Series) -> Facts:
+    """Where smectic gives way to nematic moves steadily, so measured members tell it for their neighbours."""
+    if not facts.spans or "m" in report.table:
+        return facts
+    lengths, rows = report.table["n"].to_numpy(dtype=float), report.shown
+    ends, nematic_starts = facts.spans["smectic"][rows, 1], facts.spans["nematic"][rows, 0]
+    if (is_known := ends == nematic_starts).sum() < 2:
+        return facts
+    from scipy.interpolate import make_interp_spline
+
+    order = np.argsort(lengths[is_known])
+    line = make_interp_spline(lengths[is_known][order], ends[is_known][order], k=1)
+    apart = np.abs(lengths[:, None] - lengths[is_known]).min(axis=1)
+    value, half_width = np.full((2, facts.count), np.nan)
+    value[rows] = np.where(apart <= _REDUNDANT_WITHIN, line(lengths), np.nan)
+    half_width[rows] = _BORDER_DOUBT_K * (1 + apart)
+    return replace(facts, smectic_end=Estimate.around(value, half_width))
 
 
 def _promise(merits: pd.DataFrame, nearness: np.ndarray, goal: Goal) -> np.ndarray:

@@ -39,6 +39,7 @@ T = TypeVar("T")
 MAX_ROWS = 20_000
 SOURCE = "your own"
 _TEMPERATURE_OF = {ENTHALPY: MELTING, CLEARING_ENTHALPY: CLEARING}
+_NO_MESOPHASE = r"(no|not|non)[ -]?(lc|mesophases?|mesogen(ic)?|liquid[ -]crystal(line)?)|nlc"
 _CLASS_WORDS = (
     dict.fromkeys(("yes", "y", "true", "lc", "mesogen", "mesogenic"), 1.0)
     | dict.fromkeys(("no", "n", "false", "nlc", "nonlc", "notlc", "nonmesogen", "nonmesogenic", "nomesophase"), 0.0)
@@ -145,6 +146,8 @@ class LabSheet:
     def numbers(self, column: str, quantity: Quantity | None) -> Observed:
         table = self.table
         masses = self.molar_masses() if quantity and quantity.unit == ENTHALPY.unit else None
+        if quantity is CLEARING and (denied := self._denies_mesophase(column)).any():
+            table = table.with_column(column, ["" if no else cell for no, cell in zip(denied, table.cells[column])])
         values, cells = table.amounts(column, quantity, masses)
         states_unit = table.states_degrees(column, cells)
         if quantity and quantity.unit == MELTING.unit and not states_unit:
@@ -176,6 +179,8 @@ class LabSheet:
         if {LC.name, CLEARING.name} <= set(found):
             lc = found[LC.name].values
             lc[np.isnan(lc) & self._clears(found[CLEARING.name], found.get(MELTING.name))] = 1
+            if column := self._column_of(CLEARING):
+                lc[np.isnan(lc) & self._denies_mesophase(column)] = 0
         return {name: observed for name, observed in found.items() if not np.isnan(observed.values).all()}
 
     def measurements(self, observed: dict[str, Observed], classes: Sequence[str] = (LC.name,)) -> Iterator[Measurement]:
@@ -250,6 +255,14 @@ class LabSheet:
         virtual = [cell.startswith("[") for cell in self.table.text(column)] if column else False
         repeats = clearing.values == melting.values if melting else False
         return ~np.isnan(clearing.values) & (clearing.bounds != "<") & ~np.logical_or(virtual, repeats)
+
+    def _denies_mesophase(self, column: str) -> np.ndarray:
+        """Words in place of a clearing point. "none" counts where an empty cell stands for "not measured"."""
+        cells = self.table.text(column)
+        return np.array(
+            [bool(re.fullmatch(_NO_MESOPHASE + "|none" * ("" in cells), cell, re.IGNORECASE)) for cell in cells],
+            dtype=bool,
+        )
 
     def _doubt_unit(self, column: str, quantity: Quantity, values: np.ndarray) -> None:
         """Beside a temperature in kelvin, one without a unit may be in kelvin too."""

@@ -13,14 +13,15 @@ from lcdesign.measurements.lab_sheet import LabSheet, Observed, read_sheet
 from lcdesign.measurements.merging import Compounds, Measurement, merge
 from lcdesign.molecules.standard import Molecule
 from lcdesign.phases import KINDS, NamedPhases, PhaseSequence
-from lcdesign.quantities import LC, OF_COMPOUNDS, OF_MESOPHASE, PHASES, quantity_of
+from lcdesign.quantities import CLEARING, LC, MELTING, OF_COMPOUNDS, OF_MESOPHASE, PHASES, quantity_of
 
 
 class Particulars(NamedTuple):
     """What a sheet says of one compound beyond its values."""
 
-    spans: dict[str, tuple[float, float]]  # for each kind of phase whose ends are known
+    spans: dict[str, tuple[float, float]]  # for each phase, and each kind of phase, whose ends are known
     limits: dict[str, tuple[str, float]]  # for a quantity, < or > and the limit
+    phases: list[NamedPhases]  # of each report
 
 
 def _spans(sequence: PhaseSequence) -> dict[str, tuple[float, float]]:
@@ -28,7 +29,7 @@ def _spans(sequence: PhaseSequence) -> dict[str, tuple[float, float]]:
     spans: dict[str, tuple[float, float]] = {}
     start = np.nan
     for phase in (phase for phase in sequence.phases if not phase.monotropic):
-        for kind in (kind for kind in KINDS if NamedPhases((phase.name,)).has(kind) == 1):
+        for kind in (phase.family, *(kind for kind in KINDS if NamedPhases((phase.name,)).has(kind) == 1)):
             spans[kind] = (spans.get(kind, (start,))[0], phase.limit_c)
         start = phase.limit_c
     return {kind: span for kind, span in spans.items() if not np.isnan(span).any()}
@@ -61,11 +62,23 @@ class Measured:
         found: dict[str, Particulars] = {}
         for row, (molecule, sequence) in enumerate(zip(self.sheet.molecules, self.sheet.sequences)):
             if molecule:
-                own = found.setdefault(molecule.identity, Particulars({}, {}))
+                own = found.setdefault(molecule.identity, Particulars({}, {}, []))
                 own.spans.update(_spans(sequence) if sequence else {})
+                own.phases.extend([NamedPhases.of_sequence(sequence)] if sequence else [])
                 stated = ((name, str(one.bounds[row]), float(one.values[row])) for name, one in self.observed.items())
                 own.limits.update({name: (bound, value) for name, bound, value in stated if bound})
+                if (melting := self._melting_of_no_mesogen(row)) is not None:
+                    own.limits.setdefault(CLEARING.name, ("<", melting))
         return found
+
+    def _melting_of_no_mesogen(self, row: int) -> float | None:
+        """What melts straight to a liquid can clear only below that."""
+        lc, melting = (self.observed.get(one.name) for one in (LC, MELTING))
+        return (
+            melting.points[row]
+            if lc and melting and lc.values[row] == 0 and not np.isnan(melting.points[row])
+            else None
+        )
 
     def structures_by_name(self) -> dict[str, str]:
         """In lower case, and only where one compound bears the name."""

@@ -56,6 +56,14 @@ class NamedPhases(NamedTuple):
         is_open = any(re.fullmatch(f"{perhaps}|{_UNIDENTIFIED}", name) for name in names)
         return 0.0 if self.complete and names and not is_open else math.nan
 
+    def has_phase(self, family: str) -> float:
+        """As `has`, for one phase such as SmC. Its tilted, polar and chiral variants count."""
+        names = [name.replace("*", "") for name in self.names]
+        if any(re.fullmatch(rf"{re.escape(family)}(?!\d).*", name) for name in names):
+            return 1.0
+        is_open = any(re.fullmatch(rf"(Sm|Col|B)[Xx]?\d?(?<!B\d)|{_UNIDENTIFIED}", name) for name in names)
+        return 0.0 if self.complete and not is_open else math.nan
+
     def kinds(self) -> list[float]:
         return [self.has(kind) for kind in KINDS]
 

@@ -102,7 +102,9 @@ class Screener:
         sheets = (measured, *more)
         particulars = {key: value for one in sheets for key, value in one.particulars().items()}
         named = {key: value for one in sheets for key, value in one.structures_by_name().items()}
-        if limited := sum(bool(one.limits) for one in particulars.values()):
+        if limited := sum(
+            np.any([one.bounds != "" for one in sheet.observed.values()], axis=0).sum() for sheet in sheets
+        ):
             remarks.append(f"{limited} have only a limit, such as <25, which bounds their own prediction alone.")
         return replace(
             self,

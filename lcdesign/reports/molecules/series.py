@@ -118,7 +118,7 @@ def _chance(axes: Any, table: pd.DataFrame, names: list[str]) -> None:
             height = picked["p_goal" if "p_goal" in table else name]
             axes.plot(picked["n"], height, "o", ms=11, mfc="none", mec=look.INK, label="to make")
         if len(axes.lines) > 1:
-            axes.legend(loc="best")
+            axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
         axes.set(
             xlabel="n",
             ylabel="" if name == "p_lc" else heading(name),
