@@ -68,7 +68,7 @@ def videos(folder: Path) -> list[dict]:
     table = []
     for story in (*TRANSITIONS, *DISTURBANCES):
         right = named = 0
-        for seed in range(3000, 3030):  # none of these served to set the thresholds
+        for seed in range(4000, 4030):  # none of these served to set the thresholds
             video = Video(story, seed)
             events = lcdesign.texture_transitions(video.write(folder / "video"), table="events")
             shutil.rmtree(folder / "video")
