@@ -103,7 +103,7 @@ def test_real_sequences(shared, tmp_path, name, low, high):
     folder = tmp_path / "sequences" / name
     first = min(int(path.stem) for path in folder.glob("*.jpg"))  # so that "temperatures" are the frames' numbers
     found = lcdesign.texture_transitions(folder, start=first, rate=1)["temperature"]
-    assert found.between(low, high).any() and len(found) <= 3
+    assert list(found.between(low, high)) == [True]
 
 
 @pytest.fixture(scope="module")

@@ -6,6 +6,7 @@ import numpy as np
 
 _SPECKS = 0.06  # added to the lit share, so that dust and a last droplet count for little
 _LEAST_SWING = 0.25  # of its logarithm
+_LEAST_AREA = 0.07  # of the field, unless that is most of what is lit: less is a rim that fades
 _AT_REST = 0.03  # of a sweep, for a plateau within it
 _CREEP = 0.1  # of the pace in the middle of a sweep
 
@@ -15,7 +16,9 @@ def sweeps(dark: np.ndarray) -> list[tuple[int, int]]:
     lit = 1 - steadied(dark)
     found = []
     for start, stop in pairwise(_turning_points(np.log(lit + _SPECKS))):
-        found += [(start + first, start + last) for first, last in _parts(lit[start : stop + 1])]
+        less, more = sorted(lit[[start, stop]])
+        if more - less > min(_LEAST_AREA, more / 2):
+            found += [(start + first, start + last) for first, last in _parts(lit[start : stop + 1])]
     return found
 
 
