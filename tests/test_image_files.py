@@ -225,7 +225,7 @@ def test_a_variable_frame_rate(tmp_path, suffix, codec, b_frames):
     ticks = [0, 1, 2, 5, 6, 10, 11, 12, 20, 21]
     with av.open(tmp_path / f"a.{suffix}", "w") as video:
         stream = video.add_stream(codec, rate=25, width=48, height=32, options={"bf": str(b_frames), "qmax": "2"})
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.cctx.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for tick in ticks:
             picture = av.VideoFrame.from_ndarray(np.roll(COLOUR, tick**2), format="rgb24")
             picture.pts, picture.time_base = tick, Fraction(1, 25)

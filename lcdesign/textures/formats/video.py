@@ -17,15 +17,12 @@ def read_video(av: Any, path: Path, every: int) -> Iterator[tuple[int, float, np
     """Each picture's number, its seconds after the first, and its pixels. `av` is the PyAV module."""
     try:
         # A file object, so that no name or playlist is taken for an address to fetch.
-        with (
-            path.open("rb") as file,
-            av.open(file, options={"protocol_whitelist": "none"}, metadata_errors="replace") as container,
-        ):
+        with path.open("rb") as file, av.open(file, options={"protocol_whitelist": "none"}) as container:
             stream = container.streams.video[0]
-            if stream.codec_context is None:
+            if (codec := stream.cctx) is None:
                 raise InputError("the video's codec is unknown; save it as H.264 or Motion JPEG")
-            check_size(stream.width * stream.height)
-            stream.thread_type = "AUTO"
+            check_size(codec.width * codec.height)
+            codec.thread_type = "AUTO"
             for index, (picture, seconds) in enumerate(_from_zero(_stamped(container, stream), stream.time_base)):
                 if index == 0:
                     turn = _turn(picture)
