@@ -34,6 +34,14 @@ def test_random_images_full_of_ties(levels, monkeypatch):
     assert_equals_ordpy(np.random.default_rng(levels).integers(levels, size=(41, 37, 3), dtype=np.uint8))
 
 
+@pytest.mark.parametrize("delay", [1, 3, 16])
+def test_tiles_counted_together_are_as_counted_apart(delay, monkeypatch):
+    monkeypatch.setattr(counting, "_STRIP_PIXELS", 500)
+    planes = np.random.default_rng(delay).integers(4, size=(23, 31, 5))
+    apart = [ordinal.pattern_frequencies(planes[..., index], delay) for index in range(5)]
+    assert np.array_equal(counting.stacked_pattern_frequencies(planes, delay), apart)
+
+
 @pytest.mark.parametrize("name", ["Ch", "SmA", "SmC", "SmF", "SmI"])
 def test_real_micrographs(shared, name):
     assert_equals_ordpy(np.asarray(Image.open(shared / "textures" / "phases" / f"{name}.png")))

@@ -50,13 +50,12 @@ def grey_levels(image: np.ndarray) -> np.ndarray:
     return grey
 
 
-def _coded_strips(image: np.ndarray, delay: int, with_ties: bool, overlap: int = 0) -> Iterator[tuple[np.ndarray, int]]:
+def _coded_strips(grey: np.ndarray, delay: int, with_ties: bool, overlap: int = 0) -> Iterator[tuple[np.ndarray, int]]:
     """Window codes for strips of rows, each with how many rows are its own and not `overlap`."""
-    grey = grey_levels(image)
-    if delay < 1 or min(grey.shape) <= delay or max(grey.shape) <= delay + overlap:
-        raise ValueError(f"an image of {grey.shape[0]} × {grey.shape[1]} pixels is too small for a delay of {delay}")
-    n_rows, width = grey.shape[0] - delay, grey.shape[1]
-    step = max(1, _STRIP_PIXELS // width)
+    size = grey.shape[:2]
+    if delay < 1 or min(size) <= delay or max(size) <= delay + overlap:
+        raise ValueError(f"an image of {size[0]} × {size[1]} pixels is too small for a delay of {delay}")
+    n_rows, step = size[0] - delay, max(1, _STRIP_PIXELS // grey[0].size)
     for start in range(0, n_rows, step):
         rows = min(step + overlap, n_rows - start)
         top, bottom = grey[start : start + rows], grey[start + delay : start + delay + rows]
@@ -66,16 +65,24 @@ def _coded_strips(image: np.ndarray, delay: int, with_ties: bool, overlap: int =
 
 def pattern_frequencies(image: np.ndarray, delay: int = 1) -> np.ndarray:
     """The share of windows with each of the 75 PATTERNS."""
-    counts = np.zeros(3**6, dtype=np.int64)
-    for codes, _ in _coded_strips(image, delay, with_ties=True):
-        counts += np.bincount(codes.ravel(), minlength=len(counts))
-    return counts[_PATTERN_CODES] / counts.sum()
+    return stacked_pattern_frequencies(grey_levels(image)[..., None], delay)[0]
+
+
+def stacked_pattern_frequencies(planes: np.ndarray, delay: int = 1) -> np.ndarray:
+    """A row for each of height × width × n grey planes. Small tiles take far less time together than apart."""
+    counts = np.zeros((planes.shape[2], 3**6), dtype=np.int64)
+    starts = np.tile(np.arange(0, counts.size, 3**6), (max(planes.shape[1] - delay, 1), 1)) if len(counts) > 1 else None
+    for codes, _ in _coded_strips(planes, delay, with_ties=True):
+        own = codes if starts is None else codes + starts
+        counts += np.bincount(own.ravel(), minlength=counts.size).reshape(counts.shape)
+    counts = counts[:, _PATTERN_CODES]
+    return counts / counts.sum(axis=1, keepdims=True)
 
 
 def weighted_pattern_frequencies(image: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """As `pattern_frequencies`, where each window counts by the weight of its last pixel."""
     counts, row = np.zeros(3**6), 1
-    for codes, own in _coded_strips(image, 1, with_ties=True):
+    for codes, own in _coded_strips(grey_levels(image), 1, with_ties=True):
         counts += np.bincount(codes.ravel(), weights[row : row + own, 1:].ravel(), len(counts))
         row += own
     return counts[_PATTERN_CODES] / counts.sum()
@@ -87,7 +94,7 @@ def edge_weights(image: np.ndarray, delay: int = 1) -> np.ndarray:
     With a delay, the next window is `delay` pixels on, so that it still shares two pixels.
     """
     counts = np.zeros(64 * 64, dtype=np.int64)
-    for codes, own in _coded_strips(image, delay, with_ties=False, overlap=delay):
+    for codes, own in _coded_strips(grey_levels(image), delay, with_ties=False, overlap=delay):
         sources = codes * np.uint16(64)
         for pairs in (sources[:own, :-delay] + codes[:own, delay:], sources[:-delay] + codes[delay:]):
             counts += np.bincount(pairs.ravel(), minlength=len(counts))

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from lcdesign import ordinal
 from lcdesign.errors import InputError
 from lcdesign.ordinal.catalogue import PATTERN_SHAPES
-from lcdesign.ordinal.counting import weighted_pattern_frequencies
+from lcdesign.ordinal.counting import stacked_pattern_frequencies, weighted_pattern_frequencies
 from lcdesign.storage import stored
 from lcdesign.textures import light
 from lcdesign.textures.frames import MAX_PIXELS, cropped, resized, tiles_of
@@ -18,6 +17,7 @@ LIT, BY_SIZE = "lit", "by size"
 LEAST_LIT_SIDE = 192  # smaller frames make tiles too small for the coarse scales
 KINDS = (LIT, "multiscale", "patterns", "types", "edges")
 LEAST_SIDE = 20
+_TOGETHER = 16  # tiles that are counted in one go
 # (halvings, delay). Halving averages the camera's noise away, which a delay does not.
 _SCALES = ((0, 1), (0, 2), (0, 4), (0, 8), (0, 16), (1, 1), (1, 2), (2, 1), (2, 2))
 _PAPER = {"patterns": ordinal.pattern_frequencies, "types": ordinal.type_frequencies, "edges": ordinal.edge_weights}
@@ -67,8 +67,12 @@ class TextureFeaturiser:
     def describe_tiles(self, image: np.ndarray, tiles: Sequence[np.ndarray]) -> Described:
         peak = 255 if image.dtype == np.uint8 else max(float(np.nanmax(image)), 1e-12)
         pixels = [self._for_cnn(part, peak) for part in tiles if self.cnn_size]
-        row = partial(_of_lit_parts, light.full_scale(image)) if self.kind == LIT else self._row
-        return Described(np.array([row(part) for part in tiles]), np.array(pixels, dtype=np.uint8))
+        if self.kind == LIT:
+            top = light.full_scale(image)
+            rows = np.array([_of_lit_parts(top, part) for part in tiles])
+        else:
+            rows = np.concatenate([self._rows(tiles[i : i + _TOGETHER]) for i in range(0, len(tiles), _TOGETHER)])
+        return Described(rows, np.array(pixels, dtype=np.uint8))
 
     def _rescaled(self, image: np.ndarray, um_per_pixel: float | None) -> np.ndarray:
         factor = um_per_pixel / self.um_per_pixel if um_per_pixel and self.um_per_pixel else 1.0
@@ -81,10 +85,13 @@ class TextureFeaturiser:
         # Whole numbers tie as a camera's do; interpolated ones never would.
         return scaled if image.dtype.kind == "f" else scaled.round().astype(image.dtype)
 
-    def _row(self, tile: np.ndarray) -> np.ndarray:
-        planes = [ordinal.grey_levels(tile), *(np.ascontiguousarray(tile[..., c]) for c in range(3 * self.colour))]
-        measure = _PAPER.get(self.kind) or partial(_multiscale, self.scales)
-        return np.concatenate([measure(plane) for plane in planes])
+    def _rows(self, tiles: Sequence[np.ndarray]) -> np.ndarray:
+        planes = []
+        for tile in tiles:
+            planes += [ordinal.grey_levels(tile), *(np.ascontiguousarray(tile[..., c]) for c in range(3 * self.colour))]
+        measure = _PAPER.get(self.kind)
+        rows = np.array(list(map(measure, planes))) if measure else _multiscale(self.scales, np.dstack(planes))
+        return rows.reshape(len(tiles), -1)
 
     def _for_cnn(self, tile: np.ndarray, full_scale: float) -> np.ndarray:
         planes = np.atleast_3d(tile.mean(axis=2) if tile.ndim == 3 and not self.colour else tile)
@@ -99,10 +106,11 @@ def _halved(plane: np.ndarray) -> np.ndarray:
     return even[::2, ::2] + even[1::2, ::2] + even[::2, 1::2] + even[1::2, 1::2]
 
 
-def _multiscale(scales: Sequence[Sequence[int]], plane: np.ndarray) -> np.ndarray:
-    pyramid = [plane, half := _halved(plane), _halved(half)]
-    shares = (ordinal.pattern_frequencies(pyramid[level], delay) for level, delay in scales)
-    return np.sqrt(np.concatenate([np.bincount(PATTERN_SHAPES, share) for share in shares]))
+def _multiscale(scales: Sequence[Sequence[int]], planes: np.ndarray) -> np.ndarray:
+    pyramid = [planes, half := _halved(planes), _halved(half)]
+    shares = np.stack([stacked_pattern_frequencies(pyramid[level], delay) for level, delay in scales], axis=1)
+    shapes = PATTERN_SHAPES + (PATTERN_SHAPES.max() + 1) * np.arange(shares.size // len(PATTERN_SHAPES))[:, None]
+    return np.sqrt(np.bincount(shapes.ravel(), shares.ravel())).reshape(len(shares), -1)
 
 
 def _of_lit_parts(top: float, tile: np.ndarray) -> np.ndarray:

@@ -39,7 +39,7 @@ def see(model: TextureModel, image: np.ndarray, um_per_pixel: float | None = Non
     whole, shortest = model.chances(values.mean(axis=0)), min(picture.shape[:2])
     if len(values) < 4:  # the model reads whole frames, so the map needs parts of its own
         side = shortest // min(max(shortest // _LEAST_TILE, 1), 3)
-        values = model.estimate(featuriser.describe_tiles(image, tiles_of(picture, side)))[0]
+        values = model.values(featuriser.describe_tiles(image, tiles_of(picture, side)))
     chances, shape = model.chances(values), (picture.shape[0] // side, picture.shape[1] // side)
     dark = light.dark_area(light.small_copy(picture), light.full_scale(image))
     covered = dark[

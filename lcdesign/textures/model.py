@@ -99,6 +99,9 @@ class TextureModel(Saveable):
 
     def estimate(self, described: Described) -> tuple[np.ndarray, np.ndarray]:
         """Each tile's probabilities or value, and its novelty."""
+        return self.values(described), self.familiar.novelty(described.rows)
+
+    def values(self, described: Described) -> np.ndarray:
         if isinstance(self.predictor, Convolutional):
-            return self.predictor.predict_tiles(described.pixels), self.familiar.novelty(described.rows)
-        return self.predictor.predict(Features(described.rows)), self.familiar.novelty(described.rows)
+            return self.predictor.predict_tiles(described.pixels)
+        return self.predictor.predict(Features(described.rows))
