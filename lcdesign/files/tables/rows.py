@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -72,6 +72,10 @@ def text_blocks(text: Iterator[str], name: str, is_value: IsValue) -> Iterator[B
     if lines and re.fullmatch(r'"?sep=."?\W*', lines[0], re.IGNORECASE):  # Excel's hint
         lines[0] = "\n"
     separator, done = find_separator(lines[:SAMPLE_ROWS], is_value), 0
+    if separator == " ":  # scripts write the header as the last comment, whose mark is no column
+        for place, (line, below) in enumerate(pairwise(lines[:SAMPLE_ROWS])):
+            if line.startswith("# ") and not below.startswith("#") and len(line.split()) == len(below.split()) + 1:
+                lines[place] = line[2:]
     text = chain(filter(None, map("".join, (lines[:SAMPLE_ROWS], lines[SAMPLE_ROWS:]))), text)
     for part in text:
         if '"' in part:  # a quoted cell may run on into the next part
