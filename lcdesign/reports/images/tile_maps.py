@@ -24,7 +24,8 @@ def write(frames: Iterable[pd.DataFrame], path: Path, model: TextureModel, um_pe
         raise InputError("a map of tiles needs a model of classes")
     table = pd.concat(frames)
     good = table[table["status"] == "ok"]
-    chosen = pd.concat([_spread_out(good[good["mixed"] == is_mixed]) for is_mixed in (True, False)])[:_MOST_DRAWN]
+    some_mixed = _spread_out(good[good["mixed"]], max(_MOST_DRAWN // 2, _MOST_DRAWN - (~good["mixed"]).sum()))
+    chosen = pd.concat([some_mixed, _spread_out(good[~good["mixed"]], _MOST_DRAWN - len(some_mixed))])
     across = min(len(chosen), _ACROSS)
     down, size = -(-len(chosen) // across), 7 if across == 1 else 3.8
     with look.figure(size * across, 0.9 * size * down) as figure:
@@ -43,8 +44,8 @@ def write(frames: Iterable[pd.DataFrame], path: Path, model: TextureModel, um_pe
     write_report(path, "Phases in each frame", [Section(lines=[key], figure=figure), Section(table=table[:1000])])
 
 
-def _spread_out(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.iloc[np.unique(np.linspace(0, len(rows) - 1, min(len(rows), _MOST_DRAWN)).round().astype(int))]
+def _spread_out(rows: pd.DataFrame, most: int) -> pd.DataFrame:
+    return rows.iloc[np.unique(np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int))]
 
 
 def _draw(axes: Any, model: TextureModel, seen: mixed.Seen, name: str) -> None:
