@@ -26,7 +26,7 @@ def read(names, **options):
 
 def runs(names, folder="run"):
     frames = [Frame(Path(folder, f"{name}.png")) for name in names]
-    temperatures, times = Thermometer().read(frames, Reading())
+    temperatures, times, *_ = Thermometer().read(frames, Reading())
     return [(run.name, run.direction, list(temperatures[run.rows])) for run in split_runs(frames, temperatures, times)]
 
 

@@ -263,3 +263,103 @@ def test_a_melting_to_dark_is_not_paired_with_a_monotropic_clearing(tmp_path, pi
         (tmp_path / name).mkdir()
         filmed(tmp_path / name, pictures, script)
     assert list(lcdesign.texture_transitions(tmp_path, table="summary")["temperature"]) == [7.5, 15.5, 19.5]
+
+
+def test_a_hold_between_two_phases_is_one_transition(tmp_path, pictures):
+    celsius = np.r_[np.arange(50.0, 60), np.full(12, 60.0), np.arange(61.0, 71)]
+    for number, dark in enumerate([0] * 10 + [112] * 12 + [224] * 10):
+        pixels = np.hstack([pictures["-"][:, :dark], pictures["G"][:, dark:]])
+        Image.fromarray(pixels.astype(np.uint8)).save(tmp_path / f"{number:02}.png")
+    (found,) = logged(tmp_path, celsius).itertuples()
+    assert (found.kind, found.onset, found.end) == ("clearing", 59, 61) and found.uncertainty <= 1
+
+
+def test_fine_cycles_after_a_long_approach(tmp_path, pictures):
+    celsius = np.interp(np.arange(81), [0, 20, 50, 80], [25, 41, 40, 41])
+    found = logged(filmed(tmp_path, pictures, "".join("G-"[int(t > 40.29)] for t in celsius)), celsius)
+    assert found[["direction", "kind"]].to_numpy().tolist()[-2:] == [["cooling", "clearing"], ["heating", "clearing"]]
+    assert list(found["temperature"][-2:]) == pytest.approx([40.29] * 2, abs=0.04)
+
+
+def test_automatic_exposure_does_not_hide_the_clearing(tmp_path, pictures):
+    glow = np.linspace(60, 110, pictures["G"].shape[1])[None, :, None] + 0 * pictures["G"]
+    found = lcdesign.texture_transitions(filmed(tmp_path, pictures | {"L": glow}, "G" * 12 + "/--" + "L" * 12))
+    assert found[["kind", "temperature"]].to_numpy().tolist() == [["clearing", pytest.approx(12, abs=0.3)]]
+
+
+def recorded(path, pictures, holds=1):
+    """A picture a second for 60 s, which clears from the 30th to the 35th. Each fills `holds` frames."""
+    av = pytest.importorskip("av")
+    height, width = pictures["G"].shape[:2]
+    with av.open(path, "w") as video:
+        stream = video.add_stream("mpeg4", rate=holds, width=width, height=height, bit_rate=400_000)
+        for second in np.repeat(np.arange(60), holds):
+            dark = int(np.interp(second, [30, 35], [0, width]))
+            pixels = np.hstack([pictures["-"][:, :dark], pictures["G"][:, dark:]]).astype(np.uint8)
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, format="rgb24")))
+        video.mux(stream.encode())
+    return path
+
+
+@pytest.fixture(scope="module")
+def video(pictures, tmp_path_factory):
+    return recorded(tmp_path_factory.mktemp("video") / "VID_20260504_140030.mp4", pictures)
+
+
+def test_a_camera_slower_than_its_recorder(tmp_path, pictures, video):
+    held, plain = (
+        lcdesign.texture_transitions(path, start=0, rate_per_minute=60)[["onset", "temperature", "end"]]
+        for path in (recorded(tmp_path / "held.mp4", pictures, 10), video)
+    )
+    assert len(plain) == 1 and held.to_numpy() == pytest.approx(plain.to_numpy(), abs=0.15)
+
+
+def log_of(time=str, celsius=lambda second: f"{30 + second / 5:.2f}", header="Time (s),T (°C)", seconds=range(63)):
+    return "\n".join([header, *(f"{time(second)},{celsius(second)}" for second in seconds)]) + "\n"
+
+
+def at_two(form):
+    return lambda second: f"{datetime(2026, 5, 4, 14, 0, 30) + timedelta(seconds=second):{form}}"
+
+
+LOGS = {
+    "plain": log_of(),
+    "begun earlier, by the clock": log_of(at_two("%H:%M:%S"), header="Time,T", seconds=range(-30, 90)),
+    "time zone": log_of(at_two("%Y-%m-%dT%H:%M:%S.000+01:00"), header="Time,T"),
+    "Unix milliseconds": log_of(lambda second: 1_777_903_230_000 + 1000 * second, header="timestamp,T"),
+    "newest first": log_of(seconds=range(62, -1, -1)),
+    "two dropouts": log_of(celsius=lambda second: 0 if second in (32, 33) else 30 + second / 5),
+    "words": log_of(celsius=lambda second: {31: "ERR", 34: ""}.get(second, 30 + second / 5)) + "Logging stopped\n",
+    "own counter": log_of(lambda s: f"{s // 2},{s}", header="Frame,Time (s),T", seconds=range(0, 63, 2)),
+    "from a script": log_of(header="# hot stage\n# time_s temp_C").replace(",", " "),
+    "time-lapse, a row each": log_of(lambda second: 10 * second, seconds=range(60)),
+}
+
+
+@pytest.mark.parametrize("text", LOGS.values(), ids=LOGS)
+def test_logs_as_loggers_write_them(tmp_path, video, text):
+    (tmp_path / "log.txt").write_text(text, encoding="utf-8")
+    found = lcdesign.texture_transitions(video, temperatures=tmp_path / "log.txt")
+    assert list(found["temperature"]) == pytest.approx([36.5], abs=0.06)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (log_of(seconds=range(100)), "`offset`, even if 0"),
+        (log_of(at_two("%Y-%m-%dT%H:%M:%SZ"), header="Time,T"), "UTC"),
+        (log_of(lambda second: second % 50), "backwards at row 52"),
+    ],
+    ids=["too long", "UTC", "backwards"],
+)
+def test_a_log_that_cannot_be_placed(tmp_path, video, text, words):
+    (tmp_path / "log.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match=words):
+        lcdesign.texture_transitions(video, temperatures=tmp_path / "log.csv")
+
+
+def test_a_log_s_noise_is_averaged_and_counted(clears_midway):
+    ramp = 50 + np.arange(60) / 10
+    found = pd.concat(logged(clears_midway, ramp + np.random.default_rng(s).normal(0, 0.25, 60)) for s in range(8))
+    misses = (found["temperature"] - 52.95).abs()
+    assert len(found) == 8 and misses.mean() < 0.1 and (misses < 3 * found["uncertainty"]).all()

@@ -19,7 +19,7 @@ from lcdesign.textures.formats.tiff import Plane, is_tiff, list_frames, read_pla
 from lcdesign.textures.formats.video import read_video
 
 IMAGES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff")
-VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".wmv", ".m4v", ".mpg", ".mpeg", ".webm")
+VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".wmv", ".m4v", ".mpg", ".mpeg", ".webm", ".mts", ".m2ts", ".flv")
 _CHUNK_BYTES = 16 << 20
 
 

@@ -28,7 +28,7 @@ def phase_sequences(
 
     The `table` gets each frame's temperature.
     """
-    if not model.labels or not (thermometer.is_given or model.card["labels_are_phases"]):
+    if not model.labels or not (thermometer.is_given or (model.card["labels_are_phases"] and len(table) >= LEAST_RUN)):
         return {}, []
     frames = [
         Frame(
@@ -42,11 +42,11 @@ def phase_sequences(
         )
         for row in table.to_dict("records")
     ]
-    temperatures, times = thermometer.read(frames, reading)
+    temperatures, times, _, remarks = thermometer.read(frames, reading)
     table.insert(table.shape[1] - 3, "temperature", temperatures.round(4))
     labels, gains, may_be_dark = _gains(table, model)
     is_dark, is_strange = table["dark_share"].to_numpy() > ALL_DARK, ~(table["in_domain"] | table["mixed"]).to_numpy()
-    sequences, notes, seen = {}, [], Counter[str]()
+    sequences, notes, seen = {}, list(remarks), Counter[str]()
     for run in split_runs(frames, temperatures, times):
         if len(run.rows) < LEAST_RUN:
             continue

@@ -3,65 +3,77 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from lcdesign.errors import InputError, refuse_rows
 from lcdesign.files.tables import Table
 from lcdesign.quantities import FILE, TEMPERATURE, TIME
+from lcdesign.textures.formats.stage_logs import Log, with_readings
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.runs.clocks import seconds_of, time_of_day
+from lcdesign.textures.runs.names import stamps_in_names
 from lcdesign.textures.runs.ordering import by_origin, frame_steps
-from lcdesign.textures.runs.timestamps import stamps_of
+from lcdesign.textures.runs.timestamps import Stamps, stamps_of
 
-_DENSE_LOG = 20  # rows; a shorter one may list only the corners of the ramps
+_DATE_AND_TIME = 14  # digits
+_FILLS = 0.8  # of a log; a shorter video could lie anywhere in it
+
+
+class Timing(NamedTuple):
+    celsius: np.ndarray
+    places: np.ndarray  # in time; NaN where only the names order the frames
+    scatter: float = 0.0  # of a log's readings
+    notes: Sequence[str] = ()
 
 
 def from_table(
     frames: Sequence[Frame], seconds: np.ndarray, by_time: bool, offset: float | None, table: Table
-) -> tuple[np.ndarray, np.ndarray]:
-    """Temperatures, and each frame's place in time. `seconds` are from the first frame, and NaN where unknown.
+) -> Timing:
+    """`seconds` are from the first frame, and NaN where unknown.
 
     `by_time` says that the user gave them, so that the table must be a log.
     """
     column = table.require(TEMPERATURE) if table.has_header else table.columns[-1]
+    files, numbers = _file_column(table, frames), table.find("frame")
+    has_clock, has_times = not np.isnan(seconds).all(), any(TIME.rank(name) is not None for name in table.columns)
+    if numbers and has_clock and has_times and np.nanmax(table.numbers(numbers), initial=0) < frames[-1].index:
+        table.roles.pop(numbers)
+        numbers = None  # the logger's own count of its rows
+    is_by_name = bool(files or numbers)
+    may_be_row_each = len(table) == len(frames) and not by_time and offset is None
+    times = None if is_by_name or (may_be_row_each and not has_clock) else table.find(TIME)
+    if by_time and not (is_by_name or times):
+        raise table.lacks("time", "; name it with `use` time_s=COLUMN, or leave out `interval`")
+    if by_time and is_by_name:
+        raise InputError(f"`interval` goes with a log of times alone, and {table.origin} is none; leave it out")
+    if offset is not None and not times:
+        raise InputError(f"`offset` goes with a log of times alone, and {table.origin} is none; leave it out")
+    table = with_readings(table, column) if times else table
     values, cells = table.amounts(column, TEMPERATURE, needed=True)
     table.refuse_problems()
     if len(values) > 1 and not table.states_degrees(column, cells):
         table.refuse_likely_kelvin(column, values)
-    files, numbers = _file_column(table, frames), table.find("frame")
-    if by_time and not (files or numbers or table.find(TIME)):
-        raise table.lacks("time", "; name it with `use` time_s=COLUMN, or leave out `interval`")
-    if by_time and (files or numbers):
-        raise InputError(f"`interval` goes with a log of times alone, and {table.origin} is none; leave it out")
-    if offset is not None and (files or numbers or not table.find(TIME)):
-        raise InputError(f"`offset` goes with a log of times alone, and {table.origin} is none; leave it out")
-    if files or numbers:
+    if is_by_name:
         rows = _rows_by_name(table, files, numbers, frames)
-        return values[rows], np.array(rows, dtype=float)
-    has_clock = not np.isnan(seconds).all()
-    if has_clock and (times := table.find(TIME)):
-        if np.count_nonzero(seconds == 0) > 1:
-            raise InputError("a log of times fits one run; give one folder or video")
-        return _from_log(table, times, values, seconds + (offset or 0), by_time or offset is not None), np.nan_to_num(
-            seconds, nan=np.inf
-        )
-    if (
-        len(values) != len(frames)
-        and (times := table.find(TIME))
-        and (stamped := _by_stamps(table, times, frames, offset)) is not None
-    ):
-        return _from_log(table, times, values, stamped, True), stamped
-    if len(values) != len(frames):
-        is_log = any(TIME.rank(name) is not None for name in table.columns)
+        return Timing(values[rows], np.array(rows, dtype=float))
+    if times:
+        log = Log.read(table, times, values)
+        is_time_lapse = may_be_row_each and not _FILLS * log.span <= np.nanmax(seconds) <= log.span / _FILLS
+        if has_clock and not is_time_lapse:
+            return _by_log(log, frames, seconds, by_time, offset)
+        if timing := _by_stamps(log, frames, offset):
+            return timing
+    if len(values) != len(frames) or offset is not None:
         advice = (
             "the images have no timestamps that fit it, so give the seconds between frames as `interval`"
-            if is_log
-            else "add a column file, frame or time"
+            if times
+            else "add a column file, frame or time, or name its times with `use` time_s=COLUMN"
         )
         raise InputError(f"{table.origin} has {len(values)} temperatures for {len(frames)} frames; {advice}")
     places = _places(frames)
-    return values[places], places.astype(float)
+    return Timing(values[places], places.astype(float))
 
 
 def _places(frames: Sequence[Frame]) -> np.ndarray:
@@ -86,95 +98,70 @@ def _file_column(table: Table, frames: Sequence[Frame]) -> str | None:
     return table.find(FILE)
 
 
-def _written_times(table: Table, column: str) -> list[str]:
-    short = re.search(r"(?<![:\w])(h+:mm|m+:ss)(?!:)", column.lower())
-    form = "{}" if not short else "{}:00" if short[0].startswith("h") else "0:{}"
-    return list(map(form.format, table.text(column)))
+def _by_log(log: Log, frames: Sequence[Frame], seconds: np.ndarray, by_time: bool, offset: float | None) -> Timing:
+    """For frames that have a clock of their own."""
+    starts = stamps_in_names([frame.path.stem for frame in frames if frame.in_stack])
+    is_dated = len(starts) == len(frames) and all(len(re.findall(r"\d", start)) >= _DATE_AND_TIME for start in starts)
+    if log.start and offset is None and is_dated and (own := seconds_of(starts)) is not None:
+        matched = _by_time_of_day(log, Stamps(starts, False), own + seconds)
+        assert matched is not None
+        return _timing(log, matched, "by the time of day in the video's name")
+    if np.count_nonzero(seconds == 0) > 1:
+        raise InputError("a log of times fits one run; give one video, or one folder of images")
+    if offset is None and not by_time and np.nanmax(seconds) < min(_FILLS * log.span, log.span - 5):
+        raise InputError(
+            f"{log.origin} covers {log.span:g} s, and the video {np.nanmax(seconds):g} s; give the seconds from the "
+            "log's start to the video's as `offset`, even if 0, or for a time-lapse the true `interval`"
+        )
+    return _timing(log, seconds + (offset or 0), _together(offset))
 
 
-def _log_times(table: Table, column: str) -> np.ndarray:
-    """In seconds from its first row."""
-    written = _written_times(table, column)
-    times = seconds_of(written) if ":" in written[0] else table.amounts(column, TIME, needed=True).values
-    if times is None:
-        raise InputError(f"{table.origin}: write all times in {column!r} as h:mm:ss, or in seconds")
-    table.refuse_problems()
-    return times - times[0]
-
-
-def _by_stamps(table: Table, column: str, frames: Sequence[Frame], offset: float | None) -> np.ndarray | None:
-    """Seconds from the log's first row. They are matched by the time of day, or else start together."""
+def _by_stamps(log: Log, frames: Sequence[Frame], offset: float | None) -> Timing | None:
+    """Still images are matched by the time of day, or else start with the log."""
     if not (stamps := stamps_of(frames)):
         return None
-    first, span, own = _written_times(table, column)[0], _log_times(table, column)[-1], seconds_of(stamps.written)
+    own = seconds_of(stamps.written)
     assert own is not None
-    is_clock = ":" in first and not re.fullmatch(r"[0:.,]+", first)
-    if is_clock and offset is None:
-        # Dates are left out, as one of the two may lack them. A log is taken to start within half a day of the images.
-        times = [time_of_day(stamp) for stamp in (first, stamps.written[own.argmin()])]
-        own = own + (times[1] - times[0] + 43_200) % 86_400 - 43_200
-        if own.min() >= -1 and own.max() <= span + 1:
-            return own
-        if not stamps.are_of_files:
-            raise InputError(
-                f"the images were taken from {own.min():g} to {own.max():g} s after {table.origin} starts, and it "
-                f"covers {span:g} s; if the clocks differ, give the seconds to the first frame as `offset`"
-            )
-        return None
+    if log.start and offset is None:
+        matched = _by_time_of_day(log, stamps, own)
+        return None if matched is None else _timing(log, matched, "by the images' time of day")
     if len(by_origin(frames)) > 1:
-        raise InputError("a log without the time of day fits one run; give one folder or video")
+        raise InputError("a log without the time of day fits one run; give one video, or one folder of images")
     is_believed = not stamps.are_of_files or (
-        span / 2 < own.max() <= span + 1 and (np.diff(own[frame_steps(frames).argsort()]) > 0).all()
+        log.span / 2 < own.max() <= log.span + 1 and (np.diff(own[frame_steps(frames).argsort()]) > 0).all()
     )
-    return own + (offset or 0) if is_believed else None
+    return _timing(log, own + (offset or 0), _together(offset)) if is_believed else None
 
 
-def _from_log(table: Table, column: str, values: np.ndarray, seconds: np.ndarray, has_interval: bool) -> np.ndarray:
-    """`seconds` are from the log's first row."""
-    times = _log_times(table, column)
-    if np.nanmin(seconds) < -1:
-        raise InputError(f"the frames start before {table.origin} does; check `offset`, or leave the first ones out")
-    if (np.diff(times) < 0).any():
-        raise InputError(f"{table.origin}: the times in {column!r} go backwards")
-    if np.nanmax(seconds) > times[-1] + (np.median(np.diff(times)) if len(times) > 1 else 0):
-        raise InputError(
-            f"{table.origin} covers {times[-1]:g} s, and the frames {np.nanmax(seconds):g} s; "
-            f"check {'`offset`, ' if np.nanmin(seconds) > 0 else ''}`interval`, and the unit of {column!r}"
-        )
-    if np.nanmax(seconds) < times[-1] / 5 and not has_interval:
-        raise InputError(
-            f"{table.origin} covers {times[-1]:g} s, and the video {np.nanmax(seconds):g} s; "
-            "for a time-lapse give the true `interval`, and otherwise cut the log to the video"
-        )
-    is_sound = ~_dropouts(values)
-    _refuse_gaps(table, times[is_sound], values[is_sound], seconds)
-    return np.interp(seconds, times[is_sound], values[is_sound])
+def _by_time_of_day(log: Log, stamps: Stamps, seconds: np.ndarray) -> np.ndarray | None:
+    """From the seconds since the earliest frame to those since the log's first row."""
+    advice = "give the seconds from its start to the first frame as `offset`"
+    if log.is_utc:
+        raise InputError(f"{log.origin} is in UTC, and the camera's clock may not be; {advice}")
+    # Dates are left out, as one of the two may lack them. A log is taken to start within half a day of the images.
+    times = [time_of_day(stamp) for stamp in (log.start, stamps.written[np.nanargmin(seconds)])]
+    own = seconds + (times[1] - times[0] + 43_200) % 86_400 - 43_200
+    if np.nanmin(own) >= -1 and np.nanmax(own) <= log.span + 1:
+        return own
+    if stamps.are_of_files:
+        return None
+    raise InputError(
+        f"the images were taken from {np.nanmin(own):g} to {np.nanmax(own):g} s after {log.origin} starts, and it "
+        f"covers {log.span:g} s; if the clocks differ, {advice}"
+    )
 
 
-def _dropouts(values: np.ndarray) -> np.ndarray:
-    """Lone readings that no stage could have reached and left again."""
-    steps = np.diff(values)
-    if len(steps) < _DENSE_LOG:
-        return np.zeros(len(values), dtype=bool)
-    is_leap = np.abs(steps) > 3 + 10 * np.median(np.abs(steps))
-    return np.r_[False, is_leap[:-1] & is_leap[1:] & (steps[:-1] * steps[1:] < 0), False]
+def _together(offset: float | None) -> str:
+    return "as if both began together; if not, give `offset`" if offset is None else "by `offset`"
 
 
-def _refuse_gaps(table: Table, times: np.ndarray, values: np.ndarray, seconds: np.ndarray) -> None:
-    """A gap is bridged only if the ramp can have gone straight on, or held."""
-    lapses, changes = np.diff(times), np.diff(values)
-    for row in np.flatnonzero(lapses > 10 * np.median(lapses)).tolist() if len(lapses) >= _DENSE_LOG else ():
-        sides = (max(row - 8, 0), row), (row + 1, min(row + 9, len(lapses)))
-        expected = [
-            lapses[row] * (values[b] - values[a]) / (times[b] - times[a]) for a, b in sides if times[b] > times[a]
-        ]
-        has_turned = min(expected, default=0) < -1 and max(expected, default=0) > 1
-        is_explained = any(abs(own - changes[row]) < 1 + 0.2 * abs(changes[row]) for own in (0, *expected))
-        if (has_turned or not is_explained) and ((seconds > times[row]) & (seconds < times[row + 1])).any():
-            raise InputError(
-                f"{table.origin} has no readings from {times[row]:g} to {times[row + 1]:g} s, where the ramp changed; "
-                "add a row for where it did, or leave those frames out"
-            )
+def _timing(log: Log, seconds: np.ndarray, how: str) -> Timing:
+    celsius = log.at(seconds)
+    note = (
+        f"The frames lie from {np.nanmin(seconds):.0f} to {np.nanmax(seconds):.0f} s of the log's {log.span:.0f} s "
+        f"({np.nanmin(celsius):.1f} to {np.nanmax(celsius):.1f} °C), matched {how}."
+    )
+    return Timing(celsius, np.nan_to_num(seconds, nan=np.inf), log.scatter, [note])
 
 
 def _rows_by_name(table: Table, files: str | None, numbers: str | None, frames: Sequence[Frame]) -> list[int]:

@@ -11,16 +11,17 @@ import numpy as np
 
 from lcdesign.errors import InputError
 from lcdesign.files.tables import Reading
-from lcdesign.textures.formats.stage_tables import from_table
+from lcdesign.textures.formats.stage_tables import Timing, from_table
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.runs.clocks import seconds_of
-from lcdesign.textures.runs.names import describe_names, direction_in, temperatures_in_names
+from lcdesign.textures.runs.names import HOTTEST_C, describe_names, direction_in, temperatures_in_names
 from lcdesign.textures.runs.ordering import by_origin, frame_steps
 from lcdesign.textures.runs.timestamps import stamps_of
 from lcdesign.units import Unit, find_unit
 
 _WOBBLE_C = 0.3  # a stage's reading may step back this far without the run having turned
 _OVERSHOOT, _MOST_OVERSHOOT_C = 0.08, 2.0  # and so it may by this share of a long ramp
+_SLOW_TURN_C, _SLOW_TURN_FRAMES = 0.5, 12  # unless it goes back this far, over this many frames
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,9 @@ class Thermometer:
         if self.reads_names:
             temperatures_in_names(paths, self._unit)
 
-    def read(self, frames: Sequence[Frame], reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-        """Temperatures, and each frame's place in time; NaN where only the names order them."""
+    def read(self, frames: Sequence[Frame], reading: Reading) -> Timing:
+        if frames and all(frame.fault for frame in frames):
+            raise InputError(f"{frames[0].path}: {frames[0].fault}")
         if self.table is not None:
             return reading.table(
                 self.table, partial(from_table, frames, self._seconds(frames), self.interval is not None, self.offset)
@@ -84,17 +86,19 @@ class Thermometer:
                     f"{stack.path} has many frames and one name; use `temperatures`, or `start` and `rate`"
                 )
             celsius = temperatures_in_names([frame.path for frame in frames], self._unit)
-            return np.array(celsius), np.full(len(frames), np.nan)
+            return Timing(np.array(celsius), np.full(len(frames), np.nan))
         steps = frame_steps(frames)
         if self.rate is not None:
-            return self.start + self.rate * steps, steps
+            ramp = self.start + self.rate * steps
+            doubt = f"The last frame is at {ramp[-1]:g} °C. `rate` is per frame; for °C/min use `rate_per_minute`."
+            return Timing(ramp, steps, notes=[doubt] * (not -200 < ramp[-1] < HOTTEST_C))
         seconds = self._seconds(frames)
         if np.isnan(seconds).all() and (stamps := stamps_of(frames)) and not stamps.are_of_files:
             for rows in by_origin(frames).values():
                 seconds[rows] = steps[rows] = seconds_of([stamps.written[row] for row in rows])
         if np.isnan(seconds[[not frame.fault for frame in frames]]).any():
             raise InputError("`rate_per_minute` needs the seconds between frames; give `interval`")
-        return self.start + (self.rate_per_minute or 0) * seconds / 60, steps
+        return Timing(self.start + (self.rate_per_minute or 0) * seconds / 60, steps)
 
     def _seconds(self, frames: Sequence[Frame]) -> np.ndarray:
         return frame_steps(frames) * self.interval if self.interval else np.array([frame.seconds for frame in frames])
@@ -177,14 +181,16 @@ def _run_by_temperature(
 
 
 def _turns(temperatures: np.ndarray) -> list[int]:
-    turns, extreme, way = [], 0, 0.0
+    turns, extreme, left, way = [], 0, 0, 0.0
     noise = np.median(np.abs(np.diff(temperatures, 2))) if len(temperatures) > 20 else 0
     wobble = np.clip(max(_OVERSHOOT * np.ptp(temperatures), 5 * noise), _WOBBLE_C, _MOST_OVERSHOOT_C)
+    slow = max(_SLOW_TURN_C, 5 * noise)
     for index, value in enumerate(temperatures):
         change = value - temperatures[extreme]
+        left = index if way * change > 0 or abs(change) < slow / 4 else left
         if way * change > 0:
             extreme = index
-        elif abs(change) > wobble:
+        elif abs(change) > wobble or (abs(change) > slow and index - left >= _SLOW_TURN_FRAMES):
             turns += [extreme + 1] if way else []
-            extreme, way = index, np.sign(change)
+            extreme, left, way = index, index, np.sign(change)
     return turns

@@ -120,7 +120,7 @@ def frame_labels(
     """Empty for a frame within `margin_c` of a transition, where two phases may be in view."""
     labels = [sources[frame.path].label for frame in frames]
     rows = [row for row, label in enumerate(labels) if not label]
-    for row, celsius in zip(rows, thermometer.read([frames[row] for row in rows], reading)[0] if rows else ()):
+    for row, celsius in zip(rows, thermometer.read([frames[row] for row in rows], reading).celsius if rows else ()):
         sequence = sources[frames[row].path].sequence
         labels[row] = _phase_at(sequence, celsius, margin_c) if sequence else repr(float(celsius))
     return labels

@@ -35,6 +35,7 @@ class Analysis:
     title: str
     frames: list[Frame]
     temperatures: np.ndarray
+    scatter: float  # of those, where a log gave them
     measures: pd.DataFrame  # of each frame: the paper's metrics, and its light
     events: list[Event]
     vote: Event
@@ -59,8 +60,10 @@ class Analysis:
         return CLEARING if is_hottest and dark[event.last] > dark[event.first] else DARK_PHASE
 
     def row(self, event: Event) -> dict[str, Any]:
-        ends = (self.temperature_at(event.position + side * event.uncertainty) for side in (-1, 1))
+        places = event.position + np.array([-1, 1]) * event.uncertainty
+        ends = map(self.temperature_at, places.clip(event.first, event.last) if event.cause == DARKNESS else places)
         uncertainty = round(abs(float(np.diff(list(ends))[0])) / 2, 9) or self._last_step(event)
+        uncertainty = max(uncertainty, self.scatter)
         digits, (onset, end) = digits_for(uncertainty), (event.first, event.last)[:: self.way]
         temperatures = {"temperature": event.position, "vote_temperature": self.vote.position}
         dark = self.measures[light.MEASURES[0]].to_numpy()

@@ -17,6 +17,7 @@ LEAST_FRAMES = 8
 _SAME_PICTURE, _DIMMEST = 0.3, 0.12
 _GRAIN_CONTRAST = 2.5  # the finest grain often steps a little by chance
 _MOSTLY_DARK = 0.6
+_BLANK, _GREY = 0.2, 0.7  # shares of the detail and the brightness of the phase before
 _EDGE = 3  # frames
 
 
@@ -38,16 +39,39 @@ class Event:
         return self.cause in (DARKNESS, causes.TEXTURE)
 
 
-def find_events(reel: Reel) -> list[Event]:
-    events = _without_shadows(
-        reel, [_darkening(reel, *span) for span in sweeps(reel.dark) if not _only_dims(reel, *span)]
-    )
+def find_events(reel: Reel, celsius: np.ndarray) -> list[Event]:
+    _undo_automatic_exposure(reel)
+    spans = _across_holds([span for span in sweeps(reel.dark) if not _only_dims(reel, *span)], reel.dark, celsius)
+    events = _without_shadows(reel, [_darkening(reel, *span) for span in spans])
     for stretch in stretches(reel, events):
         events += _within(reel, stretch)
     events = _joined(reel, sorted(events, key=lambda event: event.position))
     for edge in _at_edges(reel, events):  # a step is found late beside it, and taken for a slight one
         events = [one for one in events if one.is_transition or abs(one.position - edge.position) > 2 * _EDGE] + [edge]
     return sorted(events, key=lambda event: event.position)
+
+
+def _undo_automatic_exposure(reel: Reel) -> None:
+    """As a sample clears, such a camera lifts the dark to a blank grey. That is dark all the same."""
+    for (first, darkest), (start, last) in pairwise(sweeps(reel.dark)):
+        is_at_once = reel.dark[darkest] > reel.dark[first] and start - darkest <= max(darkest - first, 2)
+        blank = _BLANK * reel.detail(first)
+        if is_at_once and reel.detail(last) < blank and reel.brightest[last] < _GREY * reel.brightest[first]:
+            stop = next((frame for frame in range(last, len(reel)) if reel.detail(frame) > 2 * blank), len(reel))
+            reel.dark[darkest:stop] = np.interp(np.arange(darkest, stop), [darkest, last], [reel.dark[darkest], 1])
+
+
+def _across_holds(spans: list[tuple[int, int]], dark: np.ndarray, celsius: np.ndarray) -> list[tuple[int, int]]:
+    """A sweep that rests because the stage does is still one."""
+    joined = spans[:1]
+    for start, last in spans[1:]:
+        first, stop = joined[-1]
+        before, rest, after = np.abs(np.diff(celsius[[first, stop, start, last]]))
+        if (dark[stop] - dark[first]) * (dark[last] - dark[start]) > 0 and rest <= before + after:
+            joined[-1] = first, last
+        else:
+            joined.append((start, last))
+    return joined
 
 
 def _at_edges(reel: Reel, events: Sequence[Event]) -> list[Event]:

@@ -25,6 +25,7 @@ class Reel:
         self.top = max(self.brightest.max(), looks[0].least_top, 1e-12)
         self.view_count = min(len(page.shapes) for page in pages)
         self.dark = np.array([light.dark_area(album.view(page) - black, self.top).mean() for page in pages])
+        self._view = lambda frame: album.view(pages[frame])
         self.picture = lru_cache(maxsize=16)(lambda frame, which=0: Picture(album.view(pages[frame], which)))
 
     def __len__(self) -> int:
@@ -32,6 +33,10 @@ class Reel:
 
     def likeness(self, first: int, second: int, which: int = 0, refocuses: bool = True) -> Likeness:
         return compare(self.picture(first, which), self.picture(second, which), refocuses)
+
+    def detail(self, frame: int) -> float:
+        """The mean step between neighbouring places, too coarse for noise to count."""
+        return float(np.abs(np.diff(light.strongest(light.shrunk(self._view(frame), 4)))).mean())
 
     def log_colours(self) -> np.ndarray:
         return np.log(self.colours.clip(0) / self.full_scale + 0.01)

@@ -138,7 +138,7 @@ def summary(analyses: Sequence[Analysis]) -> pd.DataFrame:
             for name, (value, spread) in means.items():
                 digits = digits_for(spread) if spread > 0 else 2
                 row |= {
-                    name: round(value, digits),
+                    name: round(value, digits) + 0.0,  # no minus zero
                     f"{name}_uncertainty".removeprefix("temperature_"): round(spread, digits),
                 }
             table.append(row)

@@ -17,12 +17,14 @@ from lcdesign.parallel import LOCAL, Workers, one_thread
 from lcdesign.results import Result, verb
 from lcdesign.textures import light
 from lcdesign.textures.features import METRICS, map_frames, measure_frames
+from lcdesign.textures.formats.stage_tables import Timing
 from lcdesign.textures.frames import Frame, image_files, parse_crop
 from lcdesign.textures.model import TextureModel
 from lcdesign.textures.runs.names import direction_in
 from lcdesign.textures.runs.temperatures import Run, Thermometer, split_runs
 from lcdesign.textures.transitions import causes, repeats
 from lcdesign.textures.transitions.analysis import CLEARING, COLUMNS, DARK_PHASE, Analysis
+from lcdesign.textures.transitions.duplicates import Changes
 from lcdesign.textures.transitions.events import LEAST_FRAMES, Event, drifts, find_events
 from lcdesign.textures.transitions.looks import look_at, new_album
 from lcdesign.textures.transitions.reel import Reel
@@ -71,27 +73,36 @@ def texture_transitions(
         raise InputError("`order_model` must have classes, such as first and second")
     thermometer.check_names(paths)
     with new_album() as album:
-        frames, looks, pages = list[Frame](), list[Any](), list[Any]()
+        frames, looks, pages, changes = list[Frame](), list[Any](), list[Any](), Changes()
         for frame, look in chain.from_iterable(
             map_frames(partial(measure_frames, partial(look_at, box, method == "vote")), paths, every, workers)
         ):
             frames.append(frame)
+            changes.add(frame, look)
             pages.append(look and album.keep(look))
             looks.append(look and replace(look, views=[]))
-        celsius, times = thermometer.read(frames, reading)
-        runs, notes = _long_enough(split_runs(frames, celsius, times), frames)
+        timing = thermometer.read(frames, reading)
+        is_new, repeated = changes.new_pictures(frames)
+        runs = [
+            replace(run, rows=run.rows[is_new[run.rows]]) for run in split_runs(frames, timing.celsius, timing.places)
+        ]
+        runs, notes = _long_enough(runs, frames)
         analyses = []
         with one_thread():
             for run, title in zip(runs, repeats.titles(runs)):
                 reel = Reel([looks[row] for row in run.rows], [pages[row] for row in run.rows], album)
-                analysis = _analysed(run, title, [frames[row] for row in run.rows], celsius[run.rows], reel, method)
+                analysis = _analysed(run, title, [frames[row] for row in run.rows], timing, reel, method)
                 analyses.append(_with_orders(analysis, judge) if judge else analysis)
-    return _result(analyses, table, reading.notes() + notes)
+    return _result(analyses, table, [*reading.notes(), *timing.notes, *repeated, *notes])
 
 
 def _long_enough(runs: Sequence[Run], frames: Sequence[Frame]) -> tuple[list[Run], list[str]]:
     """Also returns remarks on frames that could not be read, and on short runs."""
-    notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
+    notes = [
+        f"Skipped {frame.path}{f', frame {frame.index}' * frame.in_stack}: {frame.fault}."
+        for frame in frames
+        if frame.fault
+    ]
     for run in runs:
         label = " ".join(filter(None, ("This folder" if run.name == "." else run.name, run.direction)))
         if len(run.rows) < LEAST_FRAMES:
@@ -106,13 +117,14 @@ def _long_enough(runs: Sequence[Run], frames: Sequence[Frame]) -> tuple[list[Run
     return kept, notes
 
 
-def _analysed(run: Run, title: str, frames: list[Frame], celsius: np.ndarray, reel: Reel, method: str) -> Analysis:
-    vote = paper_vote(reel.metrics)
-    events = [vote] if method == "vote" else find_events(reel)
+def _analysed(run: Run, title: str, frames: list[Frame], timing: Timing, reel: Reel, method: str) -> Analysis:
+    celsius, vote = timing.celsius[run.rows], paper_vote(reel.metrics)
+    events = [vote] if method == "vote" else find_events(reel, celsius)
     events += [] if method == "vote" else drifts(reel, events)
     lights = [light.measures(float(dark), colour, reel.full_scale) for dark, colour in zip(reel.dark, reel.colours)]
     measures = pd.DataFrame(np.c_[lights, reel.metrics], columns=[*light.MEASURES, *METRICS])
-    return Analysis(run, title, frames, celsius, measures, sorted(events, key=lambda event: event.position), vote)
+    events.sort(key=lambda event: event.position)
+    return Analysis(run, title, frames, celsius, timing.scatter, measures, events, vote)
 
 
 def _with_orders(analysis: Analysis, judge: TextureModel) -> Analysis:
