@@ -1,6 +1,7 @@
 """Probabilities, mixed images and pages, on simulated frames; and a floor on real ones."""
 
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from benchmarks.simulated_textures import frames, write_run
 from lcdesign import ordinal
 from lcdesign.learn.intervals import Tempering
 from lcdesign.ordinal.counting import weighted_pattern_frequencies
+from lcdesign.textures import mixed
 
 RUNS = DATA / "simulated-textures"
 
@@ -136,3 +138,11 @@ def test_explaining_gives_each_patterns_prevalence():
     shares = lcdesign.texture_features(RUNS, ["patterns"]).filter(like="pattern_")
     assert list(table["overall_mean"]) == pytest.approx(list(shares.mean()), abs=1e-7)
     assert list(table["overall_sd"]) == pytest.approx(list(shares.std(ddof=0)), abs=1e-7)
+
+
+@pytest.mark.parametrize(("odd", "phases"), [([3, 9, 11], {}), ([3, 4, 9], {"SmA": 0.8, "N": 0.2})])
+def test_scattered_tiles_are_no_second_phase(odd, phases):
+    classes = np.isin(np.arange(15), odd).astype(int).reshape(3, 5)
+    tiles = mixed.TileMap(60, classes, np.full((3, 5), 0.8), None, 0.0, np.ones((3, 5), dtype=bool))
+    model = SimpleNamespace(labels=["SmA", "N"], dark_classes=[])
+    assert mixed.phases_in(model, mixed.Seen(np.array([0.8, 0.2]), 0.5, tiles)) == phases

@@ -73,10 +73,16 @@ def phases_in(model: TextureModel, seen: Seen) -> dict[str, float]:
         lit = model.labels[int(votes.argmax())] if votes.max() >= max(2, 0.7 * votes.sum()) else _UNKNOWN
         lit = model.labels[int(is_lit.argmax())] if is_lit.sum() == 1 else lit
         return {lit: 1 - tiles.dark, model.labels[int(np.argmax(seen.values * ~is_lit))]: tiles.dark}
-    counts = np.bincount(tiles.classes[tiles.chances >= _SURE], minlength=len(model.labels))
+    counts = np.bincount(tiles.classes[(tiles.chances >= _SURE) & _in_patches(tiles.classes)], minlength=len(is_lit))
     shares = np.bincount(tiles.classes.ravel(), minlength=len(model.labels)) / tiles.classes.size
     found = np.flatnonzero(counts >= max(_LEAST_SHARE * tiles.classes.size, 2))
     return {model.labels[code]: float(shares[code]) for code in found} if len(found) > 1 else {}
+
+
+def _in_patches(classes: np.ndarray) -> np.ndarray:
+    """Whether each tile has one of its class beside it. A lone one is more often misread than another phase."""
+    around = np.pad(classes, 1, constant_values=-1)
+    return (np.array([around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]]) == classes).any(axis=0)
 
 
 def in_words(phases: dict[str, float]) -> str:
