@@ -329,7 +329,8 @@ LOGS = {
     "Unix milliseconds": log_of(lambda second: 1_777_903_230_000 + 1000 * second, header="timestamp,T"),
     "newest first": log_of(seconds=range(62, -1, -1)),
     "two dropouts": log_of(celsius=lambda second: 0 if second in (32, 33) else 30 + second / 5),
-    "words": log_of(celsius=lambda second: {31: "ERR", 34: ""}.get(second, 30 + second / 5)) + "Logging stopped\n",
+    "words": log_of(celsius=lambda second: {0: "n/a", 31: "ERR", 34: ""}.get(second, 30 + second / 5))
+    + "Logging stopped\n",
     "own counter": log_of(lambda s: f"{s // 2},{s}", header="Frame,Time (s),T", seconds=range(0, 63, 2)),
     "from a script": log_of(header="# hot stage\n# time_s temp_C").replace(",", " "),
     "time-lapse, a row each": log_of(lambda second: 10 * second, seconds=range(60)),

@@ -92,10 +92,17 @@ class Log:
                 )
 
 
-def with_readings(table: Table, column: str) -> Table:
+def with_readings(table: Table, column: str, times: str) -> Table:
     """Without the few rows where a logger wrote a word, or nothing, in place of a temperature."""
-    has_reading = list(map(is_amount, table.text(column)))
-    return table.where(has_reading) if len(table) > _DENSE and 0.9 < np.mean(has_reading) < 1 else table
+    cells = list(table.cells[column])
+    is_kept = [is_amount(cell.strip()) for cell in cells]
+    if len(table) <= _DENSE or not 0.9 < np.mean(is_kept) < 1:
+        return table
+    timed, read = np.flatnonzero([cell[:1].isdecimal() for cell in table.text(times)]), np.flatnonzero(is_kept)
+    for end in (0, -1) if len(timed) else ():  # the clock starts at one of these, so they take the nearest reading
+        if not is_kept[timed[end]]:
+            cells[timed[end]], is_kept[timed[end]] = cells[read[end]], True
+    return table.with_column(column, cells).where(is_kept)
 
 
 def _gaps(times: np.ndarray) -> np.ndarray:

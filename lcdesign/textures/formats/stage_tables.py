@@ -50,7 +50,7 @@ def from_table(
         raise InputError(f"`interval` goes with a log of times alone, and {table.origin} is none; leave it out")
     if offset is not None and not times:
         raise InputError(f"`offset` goes with a log of times alone, and {table.origin} is none; leave it out")
-    table = with_readings(table, column) if times else table
+    table = with_readings(table, column, times) if times else table
     values, cells = table.amounts(column, TEMPERATURE, needed=True)
     table.refuse_problems()
     if len(values) > 1 and not table.states_degrees(column, cells):
