@@ -13,7 +13,7 @@ import lcdesign
 from benchmarks import markdown
 from benchmarks.database import database_table, training_rows
 from benchmarks.held_out import PAPERS, SEEDS, Fold
-from lcdesign.design.goals import Goal
+from lcdesign.design.goal_reading import parse_goal
 from lcdesign.design.judging import RANKING, Facts, judge
 from lcdesign.design.molecule_facts import narrow_widths
 from lcdesign.learn.validation import grouped_splits
@@ -55,7 +55,7 @@ def _ranks(model: MoleculeModel, molecules: list, kind: str) -> np.ndarray:
     """From the structures alone. Higher is better."""
     prediction = model.predict(model.featuriser.describe(molecules))
     chances = prediction.phases | {"lc": prediction.estimates["lc"].value}
-    judged = judge(Goal.parse(kind), Facts({}, chances, narrow_widths(model)))
+    judged = judge(parse_goal(kind), Facts({}, chances, narrow_widths(model)))
     return judged.ranking([not why for why in prediction.objections]).groupby(RANKING).ngroup().to_numpy()
 
 

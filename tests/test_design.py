@@ -8,6 +8,7 @@ from rdkit import Chem
 
 import lcdesign
 from lcdesign import InputError
+from lcdesign.design.goal_reading import parse_goal
 from lcdesign.design.goals import Goal
 from lcdesign.design.libraries.catalogue import Catalogue
 from lcdesign.molecules.standard import require_molecule
@@ -76,7 +77,7 @@ def test_the_short_list_is_ranked_and_diverse():
     rows = lcdesign.design_library("liquid crystal from below 60 °C to above 120 °C", sample=1500, top=6)
     assert len(rows) == 6 and rows["p_goal"].is_monotonic_decreasing and rows["in_domain"].all()
     assert (rows["p_goal"] <= rows["p_lc"]).all() and rows["melting_c"][0] < 70 and rows["clearing_c"][0] > 120
-    assert [Goal.parse(goal) for goal in ("-20-80", "above 150", "60 – 120 °C")] == [
+    assert [parse_goal(goal) for goal in ("-20-80", "above 150", "60 – 120 °C")] == [
         Goal.over_range(-20, 80),
         Goal.over_range(None, 150),
         Goal.over_range(60, 120),

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lcdesign import InputError
-from lcdesign.design.goals import Goal
+from lcdesign.design.goal_reading import parse_goal
 from lcdesign.design.judging import MERITS, Facts, judge
 from lcdesign.results import Estimate
 
@@ -53,11 +53,11 @@ from lcdesign.results import Estimate
     ],
 )
 def test_goals_as_people_write_them(written, meant):
-    assert str(Goal.parse(written)) == meant and str(Goal.parse(meant)) == meant
+    assert str(parse_goal(written)) == meant and str(parse_goal(meant)) == meant
 
 
 def test_a_models_own_targets_keep_their_units():
-    goal = Goal.parse(
+    goal = parse_goal(
         "melting < 10, viscosity (mPa s) < 20, SmC, stable_uv",
         ["Tm (K)", "Viscosity (mPa s)"],
         ["has_SmC", "stable_UV"],
@@ -78,7 +78,7 @@ def test_a_models_own_targets_keep_their_units():
 )  # fmt: skip
 def test_what_is_not_understood_is_refused(goal):
     with pytest.raises(InputError):
-        Goal.parse(goal)
+        parse_goal(goal)
 
 
 @given(
@@ -88,7 +88,7 @@ def test_what_is_not_understood_is_refused(goal):
 )
 def test_any_text_is_a_goal_or_a_refusal(words):
     try:
-        goal = Goal.parse(" ".join(words))
+        goal = parse_goal(" ".join(words))
     except InputError:
         return
     assert ("max" in words) == bool(goal.objective) and ("N" in words) == bool(goal.wishes)
@@ -101,8 +101,8 @@ def melting(values, half_widths):
 
 
 def test_a_limit_at_the_end_of_the_interval_has_its_chance():
-    assert judge(Goal.parse("melting < 10"), melting([0, 10, 20], [10] * 3)).chance == pytest.approx([0.95, 0.5, 0.05])
-    assert judge(Goal.parse("melting -10 to 10"), melting([0, 3, 11], [10, 0, 0])).chance == pytest.approx([0.9, 1, 0])
+    assert judge(parse_goal("melting < 10"), melting([0, 10, 20], [10] * 3)).chance == pytest.approx([0.95, 0.5, 0.05])
+    assert judge(parse_goal("melting -10 to 10"), melting([0, 3, 11], [10, 0, 0])).chance == pytest.approx([0.9, 1, 0])
 
 
 @given(
@@ -113,11 +113,11 @@ def test_a_limit_at_the_end_of_the_interval_has_its_chance():
 )
 def test_a_wider_interval_never_ranks_higher(value, width, more, goal):
     narrow, wide = (
-        judge(Goal.parse(goal), melting([value] * 2, [width, width + more])).merits()[MERITS].to_numpy().tolist()
+        judge(parse_goal(goal), melting([value] * 2, [width, width + more])).merits()[MERITS].to_numpy().tolist()
     )
     assert narrow >= wide
 
 
 def test_the_hopeless_rank_by_how_near_they_come():
-    merits = judge(Goal.parse("melting < 10"), melting([56, 35, 120], [80, 15, 200])).merits()
+    merits = judge(parse_goal("melting < 10"), melting([56, 35, 120], [80, 15, 200])).merits()
     assert merits.sort_values(MERITS, ascending=False).index.tolist() == [1, 0, 2]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import lcdesign
 from lcdesign import InputError
-from lcdesign.design.goals import Goal
+from lcdesign.design.goal_reading import parse_goal
 from lcdesign.files.amounts import read_amount
 from lcdesign.quantities import CLEARING, CLEARING_ENTHALPY, ENTHALPY, MELTING, TEMPERATURE, WAVELENGTH
 
@@ -361,13 +361,13 @@ def test_units_of_blends(written):
     ids=str,
 )
 def test_goals_in_any_unit(goal):
-    assert [condition.limit for condition in Goal.parse(goal).conditions] == pytest.approx([60, 120])
+    assert [condition.limit for condition in parse_goal(goal).conditions] == pytest.approx([60, 120])
 
 
 @pytest.mark.parametrize("goal", ["333-393", "above 500", "below 293"])
 def test_goals_that_look_like_kelvin(goal):
     with pytest.raises(InputError, match="K"):
-        Goal.parse(goal)
+        parse_goal(goal)
 
 
 @pytest.mark.parametrize(
@@ -546,7 +546,7 @@ def test_wavenumbers_without_their_unit_and_dates_in_names():
 )
 def test_no_word_of_a_goal_is_ignored(goal):
     with pytest.raises(InputError, match="cannot heed"):
-        Goal.parse(goal)
+        parse_goal(goal)
 
 
 @pytest.mark.parametrize(

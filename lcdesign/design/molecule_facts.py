@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lcdesign.design.goal_reading import parse_goal
 from lcdesign.design.goals import CHIRAL, Goal
 from lcdesign.design.judging import Facts
 from lcdesign.errors import InputError
@@ -51,7 +52,7 @@ def prepared(goal: Any, model: Any, also: Any, measured: Any, reading: Reading) 
     """The goal, and a screener with every target that it names."""
     screener = Screener.of(model, also)
     screener.model.require_structures_only()
-    wanted = Goal.parse(goal, list(screener.whole.numbers), list(screener.model.classes))
+    wanted = parse_goal(goal, list(screener.whole.numbers), list(screener.model.classes))
     screener = screener.with_further([name for name in wanted.quantities if name in FURTHER])
     known = {CHIRAL, *screener.whole.numbers, *screener.model.classes, *(KINDS if screener.model.phases else ())}
     for name in (*wanted.quantities, *(wish.name for wish in wanted.wishes)):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from rdkit import Chem
 
+from lcdesign.design.goal_reading import parse_goal
 from lcdesign.design.goals import CHIRAL, Goal
 from lcdesign.design.judging import Facts, all_the_way, judge
 from lcdesign.design.molecule_facts import measured_spans
@@ -54,7 +55,7 @@ def search_data(
     """
     if not any((name, substructure, phase, range is not None)) or (top is not None and top < 1):
         raise InputError("give a name, `substructure`, `phase` or `range`, and `top` above 0")
-    reader, sieve, goal = Reading(**reading), Sieve.of(substructure, None, None), Goal.parse(range)
+    reader, sieve, goal = Reading(**reading), Sieve.of(substructure, None, None), parse_goal(range)
     screener = Screener.of().reading(measured, reader)
     smiles, identities, found = _everything(screener)
     fits = np.ones(len(smiles), dtype=bool)
@@ -132,7 +133,7 @@ def _has_phase(written: str, found: Findings) -> np.ndarray:
     if any(wanted in own for own in names):
         return np.array([wanted in own for own in names])
     try:
-        (wish,) = Goal.parse(written).wishes
+        (wish,) = parse_goal(written).wishes
     except ValueError:
         raise InputError(f"unknown phase {written[:80]!r}; write it like SmA, N*, B2 or {', '.join(KINDS)}") from None
     return np.zeros(len(names), dtype=bool) if wish.finer else _kind(wish.name, found) == wish.is_wanted

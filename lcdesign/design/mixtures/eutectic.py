@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lcdesign.design.goal_reading import parse_goal
 from lcdesign.design.goals import CHIRAL, Goal
 from lcdesign.design.judging import judge
 from lcdesign.design.mixtures.components import NEEDED, Components, Stock, without_blanks
@@ -104,7 +105,7 @@ def read_components(
     more = None if sources.measured is None else read_measured(settled(sources.measured, is_smiles), None, reader, own)
     stock = Stock.read(_by_name(data, more), column, reader, own, most)
     spare = [name for name in stock.table.numeric_columns() if name not in stock.table.roles and not quantity_of(name)]
-    wanted = Goal.parse(goal, [*own, *spare])
+    wanted = parse_goal(goal, [*own, *spare])
     for name in set(spare).intersection(wanted.quantities):
         stock.measured.observed[name] = stock.measured.sheet.numbers(stock.table.take(name, name), None)
     observed = stock.measured.observed

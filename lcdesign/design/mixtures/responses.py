@@ -7,7 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from lcdesign.design.goals import EXAMPLE, Goal
+from lcdesign.design.goal_reading import EXAMPLE, parse_goal
+from lcdesign.design.goals import Goal
 from lcdesign.design.judging import Facts
 from lcdesign.errors import InputError
 from lcdesign.formulation import colour
@@ -88,7 +89,7 @@ class Responses:
             text = re.sub(rf"(?i)(?<!\w){re.escape(name)}\s*(?:==?|:|is )", " ", text)
         names = [*self.numbers, *self.shares]
         try:
-            goal = Goal.parse(text, names, labels, {name: self.near(name) for name in names})
+            goal = parse_goal(text, names, labels, {name: self.near(name) for name in names})
         except InputError as error:
             is_colour_play = re.search("(?i)start|bandwidth", text)
             advice = "; for a red start, use `color_target()` with `red_start`" if is_colour_play else ""
