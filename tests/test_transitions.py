@@ -364,3 +364,9 @@ def test_a_log_s_noise_is_averaged_and_counted(clears_midway):
     found = pd.concat(logged(clears_midway, ramp + np.random.default_rng(s).normal(0, 0.25, 60)) for s in range(8))
     misses = (found["temperature"] - 52.95).abs()
     assert len(found) == 8 and misses.mean() < 0.1 and (misses < 3 * found["uncertainty"]).all()
+
+
+def test_a_column_named_as_the_frames_is_not_set_aside(tmp_path, video):
+    (tmp_path / "log.csv").write_text(LOGS["own counter"], encoding="utf-8")
+    with pytest.raises(InputError, match="no temperature for"):
+        lcdesign.texture_transitions(video, temperatures=tmp_path / "log.csv", use={"frame": "Frame"})

@@ -36,11 +36,8 @@ def from_table(
     `by_time` says that the user gave them, so that the table must be a log.
     """
     column = table.require(TEMPERATURE) if table.has_header else table.columns[-1]
-    files, numbers = _file_column(table, frames), table.find("frame")
-    has_clock, has_times = not np.isnan(seconds).all(), any(TIME.rank(name) is not None for name in table.columns)
-    if numbers and has_clock and has_times and np.nanmax(table.numbers(numbers), initial=0) < frames[-1].index:
-        table.roles.pop(numbers)
-        numbers = None  # the logger's own count of its rows
+    files, has_clock = _file_column(table, frames), not np.isnan(seconds).all()
+    numbers = _frame_column(table, frames) if has_clock else table.find("frame")
     is_by_name = bool(files or numbers)
     may_be_row_each = len(table) == len(frames) and not by_time and offset is None
     times = None if is_by_name or (may_be_row_each and not has_clock) else table.find(TIME)
@@ -80,6 +77,16 @@ def _places(frames: Sequence[Frame]) -> np.ndarray:
     """Each frame's row in a table that lists the runs one after another."""
     steps, rows = frame_steps(frames), by_origin(frames).values()
     return np.argsort([row for own in rows for row in sorted(own, key=steps.__getitem__)])
+
+
+def _frame_column(table: Table, frames: Sequence[Frame]) -> str | None:
+    """Beside a column of times, a count that ends before the frames do is the logger's own."""
+    column = table.find("frame")
+    is_doubted = column and not table.chosen("frame") and any(TIME.rank(name) is not None for name in table.columns)
+    if column and is_doubted and np.nanmax(table.numbers(column), initial=0) < frames[-1].index:
+        del table.roles[column]
+        return None
+    return column
 
 
 def _file_column(table: Table, frames: Sequence[Frame]) -> str | None:
