@@ -68,7 +68,8 @@ class Counts:
     def overlap(self, references: "Counts") -> np.ndarray:
         """Σ min(a, b) for each pair of rows. Whole numbers, so exact in single precision."""
         own_items, own = self._incidence
-        if len(self.sizes) < _FEW_ROWS and len(own_items):  # they would never repay indexing the references
+        is_indexed = "_distinct" in vars(references)
+        if len(self.sizes) < _FEW_ROWS and len(own_items) and not is_indexed:  # they would never repay indexing them
             sieve = np.zeros(1 << 16, dtype=bool)
             sieve[_last_bits_of_codes(own_items)] = True
             hopeful = np.flatnonzero(sieve.take(_last_bits_of_codes(references.items)))
@@ -79,7 +80,10 @@ class Counts:
             return own.astype(np.float32).T @ found
         distinct, places = references._distinct
         their_items, theirs = distinct._incidence
-        _, mine, others = np.intersect1d(own_items, their_items, assume_unique=True, return_indices=True)
+        others = np.searchsorted(their_items, own_items)
+        mine = np.flatnonzero(others < len(their_items))
+        mine = mine[their_items[others[mine]] == own_items[mine]]
+        others = others[mine]
         return (own[mine].astype(np.float32).T @ theirs[others].astype(np.float32)).take(places, axis=1)
 
 

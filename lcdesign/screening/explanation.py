@@ -44,7 +44,8 @@ class Explanation:
 
     smiles: str
     targets: list[str]  # the columns of contributions
-    screened: pd.DataFrame  # the molecule's row from `screen`
+    screened: pd.DataFrame  # the row that they sum to
+    settled: pd.DataFrame  # the row from `screen`, in which the user's own measurements stand
     neighbours: list[Neighbour]
     notes: list[str]
 
@@ -78,16 +79,17 @@ def explain(
     whole = screener.one_molecule(molecule)
     with one_thread():
         screened = screener.screen([whole])
-        row = screener.table(
-            screened._replace(prediction=screener.predict(screened.described).overruled(screened.found))
-        )
+        row = settled = screener.table(screened)
+        if is_own := bool(screener.own and screener.own.rows_of([whole])[0] >= 0):
+            predicted = screener.predict(screened.described).overruled(screened.found)
+            row = screener.table(screened._replace(prediction=predicted))
         if not whole.rings or row[list(screener.whole.numbers)].isna().any(axis=None):
             why = row["reason"][0] or "it has no ring"
             raise InputError(f"{whole.smiles[:200]} has no prediction to explain: {why}")
         table, targets = _contributions(whole, screener)
     neighbours, reason = screener.neighbours(screened.described, NEIGHBOURS)[0], row["reason"][0]
     notes = [f"This molecule is outside the domain, so doubt the parts too: {reason}."] if reason else []
-    if screener.own and screener.own.rows_of([whole])[0] >= 0:
+    if is_own:
         notes.append("You measured this compound. The parts sum to what the model makes of it, after learning that.")
     notes += [
         "Each column sums to the prediction, from the average mesogen's value (for a chance, from 0). "
@@ -99,7 +101,7 @@ def explain(
         "prediction": row.drop(columns="neighbours").iloc[0].to_dict(),
         "neighbours": [n._asdict() for n in neighbours],
     }
-    subject = Explanation(whole.smiles, targets, row, neighbours, notes)
+    subject = Explanation(whole.smiles, targets, row, settled, neighbours, notes)
     return Result([table], [*reader.notes(), *screener.remarks, *notes], "molecules.explanation", (subject,), attrs)
 
 

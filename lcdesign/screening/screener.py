@@ -50,9 +50,9 @@ class Screener:
     named: dict[str, str] = field(default_factory=dict)  # their SMILES
 
     @classmethod
-    def of(cls, model: str | Path | MoleculeModel = "default", also: Any = None) -> Self:
-        """`also` names further quantities, or saved models."""
-        screener = cls(MoleculeModel.load(model), measurements())
+    def of(cls, model: str | Path | MoleculeModel | Self = "default", also: Any = None) -> Self:
+        """`also` names further quantities, or saved models. A screener passes through, so that it is taught once."""
+        screener = cls(MoleculeModel.load(model), measurements()) if not isinstance(model, Screener) else model
         return screener.with_further([also] if isinstance(also, Path | MoleculeModel) else _items(also))
 
     def with_further(self, wanted: Sequence[Any]) -> Self:
