@@ -17,14 +17,14 @@ from lcdesign.reports.pages import Section, write_report
 from lcdesign.textures.transitions.analysis import Analysis
 from lcdesign.textures.transitions.repeats import sample_of
 
-_CURVES = {
+CURVES = {
     "dark_share": "dark share",
     "brightness": "brightness",
     "gini": "Gini",
     "global_node_entropy": "node entropy",
     "average_shortest_path": "shortest path",
 }
-_SHOWN = ["title", "kind", "onset", "temperature", "uncertainty", "end", "order", "dark_before", "dark_after", "note"]
+SHOWN = ["title", "kind", "onset", "temperature", "uncertainty", "end", "order", "dark_before", "dark_after", "note"]
 _MOST_RUNS, _MOST_SHOWN = 12, 4
 _HEIGHT, _TOGETHER_HEIGHT = 5.6, 3.0
 
@@ -41,7 +41,7 @@ def write(
             raise InputError(f"a picture holds at most {_MOST_RUNS} runs; write html")
         look.save(_figure(repeated, analyses), path)
         return
-    sections = [Section(table=found[_SHOWN], in_words=True), Section(lines=notes)]
+    sections = [Section(table=found[SHOWN], in_words=True), Section(lines=notes)]
     if repeated:
         table = summary.dropna(axis=1, how="all")
         sections.append(Section("Repeats together", figure=_figure(repeated, []), table=table, in_words=True))
@@ -57,7 +57,7 @@ def _figure(repeated: Sequence[Sequence[Analysis]], analyses: Sequence[Analysis]
         for panel, analysis in zip(panels[len(repeated) :], analyses):
             left, right = panel.add_gridspec(1, 2)
             _curves(
-                left.subgridspec(len(_CURVES) + 1, 1, height_ratios=[0.25, *[1] * len(_CURVES)]).subplots(sharex=True),
+                left.subgridspec(len(CURVES) + 1, 1, height_ratios=[0.25, *[1] * len(CURVES)]).subplots(sharex=True),
                 analysis,
             )
             _frames(right, analysis)
@@ -78,7 +78,7 @@ def _together(panel: Any, analyses: Sequence[Analysis]) -> None:
                 ls=("-", "--", ":")[earlier % 3],
                 label=analysis.title,
             )
-            axes.set(xlabel="temperature, °C", ylabel=_CURVES[name])
+            axes.set(xlabel="temperature, °C", ylabel=CURVES[name])
     plots[0].set_title(f"{sample_of(analyses[0])}: {len(analyses)} runs".removeprefix(": "))
     if len(analyses) <= _MOST_RUNS:
         plots[1].legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
@@ -94,7 +94,7 @@ def _curves(plots: Any, analysis: Analysis) -> None:
     edges = np.interp(np.arange(len(celsius) + 1) - 0.5, np.arange(len(celsius)), celsius)
     strip.pcolormesh(edges, [0, 1], hsv_to_rgb(hsv.clip(0, 1))[None], rasterized=True)
     strip.set_yticks([0.5], ["colour"])
-    for axes, (name, label) in zip(plots[1:], _CURVES.items()):
+    for axes, (name, label) in zip(plots[1:], CURVES.items()):
         axes.plot(celsius, measures[name], ".-", lw=0.8, ms=3 if len(celsius) < 200 else 0)
         axes.set_ylabel(label, fontsize=9)
         for event in analysis.transitions:
@@ -125,5 +125,5 @@ def _frames(place: Any, analysis: Analysis) -> None:
         for axes, index, word in zip(row, trio[:: analysis.way], ("onset", "middle", "end") if shown else ("",) * 3):
             axes.set_axis_off()
             if word != "middle" or trio[0] < index < trio[2]:
-                axes.imshow(thumbnail(analysis.frames[index], 300))
+                axes.imshow(thumbnail(analysis.frames[index], 300, analysis.full_scale))
                 axes.set_title(f"{word} {analysis.temperatures[index]:.5g} °C".strip(), fontsize=9)

@@ -39,6 +39,7 @@ class Analysis:
     measures: pd.DataFrame  # of each frame: the paper's metrics, and its light
     events: list[Event]
     vote: Event
+    full_scale: float  # the level that counts as white
 
     @property
     def transitions(self) -> list[Event]:

@@ -124,7 +124,7 @@ def _analysed(run: Run, title: str, frames: list[Frame], timing: Timing, reel: R
     lights = [light.measures(float(dark), colour, reel.full_scale) for dark, colour in zip(reel.dark, reel.colours)]
     measures = pd.DataFrame(np.c_[lights, reel.metrics], columns=[*light.MEASURES, *METRICS])
     events.sort(key=lambda event: event.position)
-    return Analysis(run, title, frames, celsius, timing.scatter, measures, events, vote)
+    return Analysis(run, title, frames, celsius, timing.scatter, measures, events, vote, reel.full_scale)
 
 
 def _with_orders(analysis: Analysis, judge: TextureModel) -> Analysis:
