@@ -11,6 +11,7 @@ _WORDS = {
     "folder": "--from",
     "get_data()": "lcdesign data get",
     "list_descriptors()": "lcdesign descriptors --list",
+    "check_data()": "lcdesign data check",
     "color_target()": "lcdesign color",
 }
 

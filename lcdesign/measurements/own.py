@@ -116,6 +116,8 @@ def read_measured(
     without_structures: Callable[[Table], list[Molecule | None]] | None = None,
 ) -> Measured:
     """`without_structures` finds the molecules of a table that has no column of them."""
+    if isinstance(source, Measured):  # it was read with options of its own
+        return source
 
     def interpret(sheet: LabSheet) -> Measured:
         if without_structures and not sheet.has_structures:

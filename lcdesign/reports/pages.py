@@ -25,14 +25,15 @@ def _plain_json(value: object, **options: Any) -> str:
     return without_controls(json.dumps(value, ensure_ascii=False, **options))
 
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("lcdesign.reports"),
     autoescape=True,
     finalize=_plain,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.policies["json.dumps_function"] = _plain_json
+TEMPLATES.policies["json.dumps_function"] = _plain_json
+TEMPLATES.globals.update(rows_of=rows_of, heading=heading)
 
 
 @dataclass(frozen=True)
@@ -51,19 +52,28 @@ def data_address(content: bytes, kind: str) -> str:
 
 def write_template(template: str, path: Path, **values: Any) -> None:
     with replacing(path) as draft, draft.open("wb") as stream:
-        _TEMPLATES.get_template(template).stream(values, rows_of=rows_of, heading=heading).dump(stream, "utf-8")
+        TEMPLATES.get_template(template).stream(values).dump(stream, "utf-8")
 
 
 def write_report(path: Path, title: str, sections: Sequence[Section]) -> None:
     """A page of all the sections, or for png and svg the first figure."""
-    from lcdesign.reports.look import rendered, save
+    from lcdesign.reports.look import save
 
-    if path.suffix.lower() != ".html":
+    if path.suffix.lower() == ".html":
+        write_template("report.html", path, title=title, sections=drawn(sections))
+    else:
         save(next(section.figure for section in sections if section.figure), path)
-        return
-    pictures = [section.figure and data_address(rendered(section.figure, "svg"), "svg") for section in sections]
-    sections = [
-        replace(one, table=with_intervals(one.table)) if one.in_words and one.table is not None else one
+
+
+def drawn(sections: Sequence[Section]) -> list[Section]:
+    """For a template: each figure as a picture's address, and intervals beside their values."""
+    from lcdesign.reports.look import rendered
+
+    return [
+        replace(
+            one,
+            figure=one.figure and data_address(rendered(one.figure, "svg"), "svg"),
+            table=with_intervals(one.table) if one.in_words and one.table is not None else one.table,
+        )
         for one in sections
     ]
-    write_template("report.html", path, title=title, sections=list(zip(sections, pictures)))

@@ -18,6 +18,10 @@ _ACROSS = 3
 
 
 def write(_: object, path: Path, model: MixtureModel) -> None:
+    write_report(path, f"Mixture model of {model.response}", sections_of(model))
+
+
+def sections_of(model: MixtureModel) -> list[Section]:
     """The answer, then whether to believe it, then its terms, and last the other models."""
     sections, rows = [Section(lines=model.card.get("answer", []))], model.residuals
     if tree := model.tree():
@@ -40,7 +44,7 @@ def write(_: object, path: Path, model: MixtureModel) -> None:
     comparison = _comparison(model) if model.report["left_out_rmse"].notna().any() or not tree else None
     table = model.report.dropna(axis=1, how="all")
     sections.append(Section("With whole blends left out", model.card["notes"], comparison, table))
-    write_report(path, f"Mixture model of {model.response}", sections)
+    return sections
 
 
 def _diagnostics(model: MixtureModel) -> Figure:

@@ -22,7 +22,11 @@ _LONGEST_NAME = 28
 def write(
     frames: Iterable[pd.DataFrame], path: Path, title: str, mixtures: Sequence[Mixture], statements: Sequence[list[str]]
 ) -> None:
-    table, sections, start = pd.concat(frames), [], 0
+    write_report(path, title, sections_of(pd.concat(frames), mixtures, statements))
+
+
+def sections_of(table: pd.DataFrame, mixtures: Sequence[Mixture], statements: Sequence[list[str]]) -> list[Section]:
+    sections, start = [], 0
     for number, (mixture, lines) in enumerate(zip(mixtures, statements), 1):
         components = mixture.components
         count = len(components.names)
@@ -36,7 +40,7 @@ def write(
                 (_binary if count == 2 else _ternary)(panel, mixture)
             _ranges(bars, mixture)
         sections.append(Section(f"Mixture {number}" * (len(mixtures) > 1), lines, figure, shown, in_words=True))
-    write_report(path, title, sections)
+    return sections
 
 
 def _short(name: str) -> str:

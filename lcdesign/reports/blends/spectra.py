@@ -16,13 +16,16 @@ _ACROSS, _IN_A_FIGURE, _MOST_IN_A_PICTURE, _MOST_ON_A_PAGE = 4, 24, 60, 1000
 
 
 def write(frames: Iterable[pd.DataFrame], path: Path, readings: Sequence[tuple[str, Reading]]) -> None:
-    is_page, table = path.suffix.lower() == ".html", pd.concat(frames)
+    write_report(path, "Reflection bands", sections_of(pd.concat(frames), readings, path.suffix.lower() == ".html"))
+
+
+def sections_of(table: pd.DataFrame, readings: Sequence[tuple[str, Reading]], is_page: bool = True) -> list[Section]:
     if len(readings) > (_MOST_ON_A_PAGE if is_page else _MOST_IN_A_PICTURE):
         raise InputError(f"a picture holds {_MOST_IN_A_PICTURE} spectra, and an html page {_MOST_ON_A_PAGE:,}")
     size = _IN_A_FIGURE if is_page else len(readings)
     sections = [Section(figure=_figure(readings[start : start + size])) for start in range(0, len(readings), size)]
     key = "Only the usable range is drawn. A band is shaded between its edges, with a line at its centre."
-    write_report(path, "Reflection bands", [Section(lines=[key]), *sections, Section(table=table, in_words=True)])
+    return [Section(lines=[key]), *sections, Section(table=table, in_words=True)]
 
 
 def _figure(readings: Sequence[tuple[str, Reading]]) -> Any:

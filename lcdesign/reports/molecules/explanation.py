@@ -1,10 +1,11 @@
 """A molecule coloured by what its parts add, and the nearest measured compounds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from rdkit import Chem
 
 from lcdesign.files.atomic import replacing
 from lcdesign.files.controls import without_controls
@@ -24,12 +25,8 @@ _PALEST = 0.12
 
 def write(frames: Iterable[pd.DataFrame], path: Path, explanation: Explanation) -> None:
     table, mol, kind = pd.concat(frames), laid_out(explanation.smiles), path.suffix.lower().lstrip(".")
-    order = [CLEARING.name, MELTING.name]
-    targets = sorted(explanation.targets, key=lambda name: order.index(name) if name in order else len(order))
-    places = mol.GetConformer().GetPositions()[:, :2]
-    width, height = np.ptp(places, axis=0) + 3
-    size = (_WIDTH, int(np.clip(height * min(_WIDTH / width, _MOST_SCALE), 170, 700)))
-    marks = {name: _marks(table, name) for name in targets}
+    targets, size = in_order(explanation.targets), panel_size(mol)
+    marks = {name: marks_of(table, name) for name in targets}
     if kind != "html":
         legends = {
             name: f"{_in_ascii(name)}: {table[name].iloc[0]:.3g} + the parts = {table[name].sum():.3g}"
@@ -60,6 +57,16 @@ def write(frames: Iterable[pd.DataFrame], path: Path, explanation: Explanation) 
     )
 
 
+def in_order(targets: Sequence[str]) -> list[str]:
+    order = [CLEARING.name, MELTING.name]
+    return sorted(targets, key=lambda name: order.index(name) if name in order else len(order))
+
+
+def panel_size(mol: Chem.Mol) -> tuple[int, int]:
+    width, height = np.ptp(mol.GetConformer().GetPositions()[:, :2], axis=0) + 3
+    return _WIDTH, int(np.clip(height * min(_WIDTH / width, _MOST_SCALE), 170, 700))
+
+
 def _in_ascii(name: str) -> str:
     """RDKit's font has no more."""
     return (
@@ -71,7 +78,7 @@ def _in_ascii(name: str) -> str:
     )
 
 
-def _marks(table: pd.DataFrame, name: str) -> Marks:
+def marks_of(table: pd.DataFrame, name: str) -> Marks:
     parts = table[table["atoms"] != ""]
     most = max(parts[name].abs().max(), 1e-9)
     digits = max(0, 1 - int(np.floor(np.log10(most))))

@@ -33,9 +33,7 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
         if sum(map(len, kept)) > MAX_ROWS:
             raise InputError(f"a page holds at most {MAX_ROWS:,} molecules; use `top`, or write csv")
     table = pd.concat(kept).rename(columns=str)
-    start = list(table.columns).index("canonical_smiles")
-    given, ours = list(table.columns[:start]), list(table.columns[start:])
-    page = _Page(given, ours)
+    page = Page(list(table.columns))
     write_template(
         "molecules.html",
         path,
@@ -43,21 +41,22 @@ def write(frames: Iterable[pd.DataFrame], path: Path, title: str, notes: Sequenc
         notes=notes,
         sizes=_SIZES,
         shown_columns=page.shown,
-        has_neighbours="neighbours" in ours,
+        has_neighbours="neighbours" in page.ours,
         rows=(page.row(dict(zip(table.columns, cells))) for cells in rows_of(table)),
-        neighbour_pictures=lambda: (_picture(smiles, _SIZES[1]) for smiles in page.neighbours),
+        neighbour_pictures=lambda: (picture(smiles, _SIZES[1]) for smiles in page.neighbours),
     )
 
 
-def _picture(smiles: str, size: tuple[int, int], marked: str = "") -> str:
+def picture(smiles: str, size: tuple[int, int], marked: str = "") -> str:
     return data_address(drawing(laid_out(smiles), size, "svg", [Marks.of(marked)]), "svg")
 
 
-class _Page:
+class Page:
     """A few columns are shown, each with its interval, change and measurement beneath. The rest unfold."""
 
-    def __init__(self, given: list[str], ours: list[str]) -> None:
-        self.given, self.ours = given, ours
+    def __init__(self, columns: list[str]) -> None:
+        start = columns.index("canonical_smiles")
+        self.given, self.ours = given, ours = columns[:start], columns[start:]
         self.is_variant = "novelty" in ours and "varied_atoms" in given
         ranks = {name: rank for name in given if (rank := NAME.rank(name)) is not None}
         plain_names = [name for name in given if "smiles" not in name_key(name)]
@@ -77,8 +76,9 @@ class _Page:
         measured = [values.get(f"measured_{name}") for name in ("name", "source")] if "status" in self.ours else []
         remarks = [values.get("reason"), values.get("caveats")]
         return {
+            "smiles": smiles,
             "label": values.get(self.label) or "",
-            "picture": smiles and _picture(smiles, _SIZES[0], values["varied_atoms"] if self.is_variant else ""),
+            "picture": smiles and picture(smiles, _SIZES[0], values["varied_atoms"] if self.is_variant else ""),
             "is_doubtful": "in_domain" in self.ours and not values["in_domain"],
             "remarks": [*filter(None, remarks), *(["Measured: " + " · ".join(filter(None, measured))] * any(measured))],
             "everything": [

@@ -54,6 +54,10 @@ class Lengths:
     vary: str = "both"
 
 
+class NoHomologues(InputError):
+    """The user's measurements have nothing to say of the series."""
+
+
 def follow(
     molecules: Any, asked: Lengths, measured: Any, screener: Screener, column: str | None, reader: Reading
 ) -> tuple[list[Series], Screener, list[str]]:
@@ -90,9 +94,10 @@ def follow(
             if one and (key, _isomer(one)) not in wanted
         ]
         if len(strangers) == len(keys):
-            raise InputError("none of the measured compounds is a homologue of this series")
+            raise NoHomologues("none of the measured compounds is a homologue of this series")
         if strangers:
-            notes.append(f"Measured rows {', '.join(strangers)} belong to another series, and were not used.")
+            rows = ", ".join(strangers[:20]) + f" and {len(strangers) - 20} more" * (len(strangers) > 20)
+            notes.append(f"Measured rows {rows} belong to another series, and were not used.")
     return reports, screener, notes
 
 
