@@ -14,6 +14,7 @@ _WORDS = {
     "wavelength_nm": "Wavelength, nm", "width_nm": "Width, nm", "short_edge_nm": "Short edge, nm", "dn_over_n": "Δn/n",
     "long_edge_nm": "Long edge, nm", "second_band_nm": "Second band, nm",
     "title": "Run", **dict.fromkeys(("heating_uncertainty", "cooling_uncertainty", "hysteresis_uncertainty"), "±"),
+    "lc": "Mesogen", "std_error": "Standard error", "p_value": "p", "left_out_rmse": "Left-out RMSE", "f": "F",
     "replaced_by": "Set against", "novelty": "Known or new", "measured_lc": "Measured to be a mesogen",
     **{f"p_{kind}": f"Chance of {one.words}" for kind, one in KINDS.items()},
     **{name: f"{one.label}, {one.unit}" for name, one in OF_COMPOUNDS.items() if one.unit},
@@ -23,7 +24,9 @@ _WORDS = {
             "verdict", "phases", "family", "shape", "similarity", "caveats", "reason", "part", "kind", "name", "source",
             "misses", "pick", "change", "made_from", "note", "mixture", "file", "sample", "height", "mode", "status",
             "onset", "end", "order", "temperature", "uncertainty", "dark_before", "dark_after", "seen_in", "runs",
-            "heating", "cooling", "hysteresis", "dopant", "handedness", "measurements", "blend",
+            "heating", "cooling", "hysteresis", "dopant", "handedness", "measurements", "blend", "row", "term",
+            "coefficient", "sum_of_squares", "mean_square", "measured", "fitted", "left_out", "model", "folds", "kept",
+            "left_out_accuracy",
         )
     },
 }  # fmt: skip

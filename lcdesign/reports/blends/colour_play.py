@@ -1,7 +1,9 @@
 """Colour against temperature: a curve and a coloured strip for each blend."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,28 +20,20 @@ from lcdesign.reports.pages import Section, write_report
 _MOST_BLENDS, _FINE_STEPS = 40, 600
 
 
-def write(
-    frames: Iterable[pd.DataFrame],
-    path: Path,
-    model: MixtureModel,
-    sweep: Sweep,
-    names: list[str],
-    inputs: np.ndarray,
-    factor: float,
-    lead: list[str],
-) -> None:
+def write(frames: Iterable[pd.DataFrame], path: Path, *subject: Any) -> None:
+    table = pd.concat(frames).filter(regex="^(?!input_|status|.*_start_c|bandwidth_k)")
+    write_report(path, "Colour play", [replace(section_of(*subject), table=table, in_words=True)])
+
+
+def section_of(
+    model: MixtureModel, sweep: Sweep, names: list[str], inputs: np.ndarray, factor: float, lead: list[str]
+) -> Section:
     if len(names) > _MOST_BLENDS or model.fit.labels:
         raise InputError(f"a picture of colour play needs a model of wavelengths, and holds {_MOST_BLENDS} blends")
     places = np.linspace(sweep.values[0], sweep.values[-1], _FINE_STEPS)
     estimates = factor * estimate(model, sweep.over(inputs, places)[0])[0].reshape(3, len(names), -1)
     key = "In a strip, pale is outside what was measured, and dark is infrared or ultraviolet."
-    figure = _figure(model, sweep, names, places, estimates)
-    table = pd.concat(frames).filter(regex="^(?!input_|status|.*_start_c|bandwidth_k)")
-    write_report(
-        path,
-        "Colour play",
-        [Section(lines=[*lead, *[MEANING] * bool(lead), key], figure=figure, table=table, in_words=True)],
-    )
+    return Section(lines=[*lead, *[MEANING] * bool(lead), key], figure=_figure(model, sweep, names, places, estimates))
 
 
 def _figure(model: MixtureModel, sweep: Sweep, names: list[str], places: np.ndarray, estimates: np.ndarray) -> Figure:

@@ -64,3 +64,10 @@ def draw_curve(line: TernaryMap) -> Figure:
         axes[0].set_ylabel("peak wavelength, nm" if has_strip else model.response)
         axes[-1].set_xlabel(minor_label(line.plane, minor))
     return figure
+
+
+def figure_position(figure: Figure, plane: Plane, blend: np.ndarray) -> np.ndarray:
+    """Where a blend of the two free components lands, as shares of the drawn picture's width and height."""
+    along = blend[plane.free.index(minor_axis(plane)[0])]
+    x, y = figure.transFigure.inverted().transform(figure.axes[-1].get_xaxis_transform().transform((along, 0.5)))
+    return np.array([x, 1 - y])

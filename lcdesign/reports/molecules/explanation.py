@@ -25,7 +25,7 @@ _PALEST = 0.12
 
 def write(frames: Iterable[pd.DataFrame], path: Path, explanation: Explanation) -> None:
     table, mol, kind = pd.concat(frames), laid_out(explanation.smiles), path.suffix.lower().lstrip(".")
-    targets, size = in_order(explanation.targets), panel_size(mol)
+    targets, size = in_order(explanation.targets), _panel_size(mol)
     marks = {name: marks_of(table, name) for name in targets}
     if kind != "html":
         legends = {
@@ -62,7 +62,7 @@ def in_order(targets: Sequence[str]) -> list[str]:
     return sorted(targets, key=lambda name: order.index(name) if name in order else len(order))
 
 
-def panel_size(mol: Chem.Mol) -> tuple[int, int]:
+def _panel_size(mol: Chem.Mol) -> tuple[int, int]:
     width, height = np.ptp(mol.GetConformer().GetPositions()[:, :2], axis=0) + 3
     return _WIDTH, int(np.clip(height * min(_WIDTH / width, _MOST_SCALE), 170, 700))
 

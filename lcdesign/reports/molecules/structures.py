@@ -76,6 +76,7 @@ def drawing(mol: Chem.Mol, size: tuple[int, int], kind: str = "svg", panels: Seq
     options.padding, options.legendFontSize = 0.02, size[1] // 11
     options.legendFraction = 0.13
     options.clearBackground = kind != "svg"
+    options.minFontSize = 11 if panels[0].notes else options.minFontSize
     options.useBWAtomPalette()
     copies = [_annotated(mol, marks) for marks in panels]
     bonds = [_bond_colours(mol, marks.colours) for marks in panels]
