@@ -11,6 +11,7 @@ _HOMES = {
     "Workers": "parallel",
     "Written": "files.inputs",
     **dict.fromkeys(("get_data", "list_data", "refit"), "data"),
+    "start_app": "app.server",
     "check_data": "measurements.check",
     "list_descriptors": "screening.descriptor_table",
     "build_library": "design.libraries.short_list",

@@ -13,6 +13,7 @@ if TYPE_CHECKING:  # all else is imported once Ctrl-C is taken care of
     import typer
 
 COMMANDS = (
+    "app",
     "screen",
     "explain",
     "series",
