@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -10,10 +11,10 @@ from lcdesign.learn.features import Features, Predictor
 from lcdesign.storage import stored
 
 
-def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    squares = a @ (-2 * b.T)
+def squared_distances(a: np.ndarray, b: np.ndarray, b_squares: np.ndarray | None = None) -> np.ndarray:
+    squares = (-2 * a) @ b.T
     squares += (a * a).sum(axis=1)[:, None]
-    squares += (b * b).sum(axis=1)
+    squares += (b * b).sum(axis=1) if b_squares is None else b_squares
     return np.maximum(squares, 0, out=squares)
 
 
@@ -59,15 +60,16 @@ class Term:
     def weight(self, pairs: Pairs) -> np.ndarray | float:
         return math.prod((pairs.min_max(name) for name in self.fingerprints), start=np.float64(self.variance))
 
-    def between(self, pairs: Pairs) -> np.ndarray | float:
+    def between(self, pairs: Pairs, ready: tuple[np.ndarray, np.ndarray] | None = None) -> np.ndarray | float:
+        """`ready` has the right side's scaled columns and their sums of squares, where those are kept."""
         if not len(self.columns):
             return self.weight(pairs)
-        left, right = self.scaled(pairs.left), self.scaled(pairs.right)
+        left, (right, squares) = self.scaled(pairs.left), ready or (self.scaled(pairs.right), None)
         if self.linear:
             kernel = left @ right.T
             kernel *= self.weight(pairs)
             return kernel
-        kernel = squared_distances(left, right)  # worked on in place, since these arrays are large
+        kernel = squared_distances(left, right, squares)  # worked on in place, since these arrays are large
         decay = np.negative(np.sqrt(kernel, out=kernel))
         kernel += 1
         kernel *= np.exp(decay, out=decay)
@@ -105,10 +107,17 @@ class KernelPredictor:
         for term in plain:
             variances[term.columns] += term.variance * term.scales**2
         total = (left.dense * variances) @ right.dense.T
-        for term in self.terms:
+        for place, term in enumerate(self.terms):
             if not term.linear or term.fingerprints:
-                total += term.between(pairs)
+                total += term.between(pairs, self._ready[place] if right is self.references else None)
         return total
+
+    @cached_property
+    def _ready(self) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+        """For a few rows, scaling the references would be most of the work."""
+        wanted = (place for place, term in enumerate(self.terms) if not term.linear or term.fingerprints)
+        scaled = {place: self.terms[place].scaled(self.references) for place in wanted}
+        return {place: (own, (own * own).sum(axis=1)) for place, own in scaled.items()}
 
     def _whitened(self, kernel: np.ndarray) -> np.ndarray:
         """In blocks, which pass over the triangle of zeros and are quick to widen to double precision."""

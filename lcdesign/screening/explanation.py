@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,15 +80,16 @@ def explain(
     whole = screener.one_molecule(molecule)
     with one_thread():
         screened = screener.screen([whole])
-        row = settled = screener.table(screened)
+        nearest = screener.neighbours(screened.described, NEIGHBOURS)
+        row = settled = screener.table(screened, nearest)
         if is_own := bool(screener.own and screener.own.rows_of([whole])[0] >= 0):
             predicted = screener.predict(screened.described).overruled(screened.found)
-            row = screener.table(screened._replace(prediction=predicted))
+            row = screener.table(screened._replace(prediction=predicted), nearest)
         if not whole.rings or row[list(screener.whole.numbers)].isna().any(axis=None):
             why = row["reason"][0] or "it has no ring"
             raise InputError(f"{whole.smiles[:200]} has no prediction to explain: {why}")
         table, targets = _contributions(whole, screener)
-    neighbours, reason = screener.neighbours(screened.described, NEIGHBOURS)[0], row["reason"][0]
+    neighbours, reason = nearest[0], row["reason"][0]
     notes = [f"This molecule is outside the domain, so doubt the parts too: {reason}."] if reason else []
     if is_own:
         notes.append("You measured this compound. The parts sum to what the model makes of it, after learning that.")
@@ -142,11 +144,18 @@ def _without(molecule: Molecule, part: Part) -> Molecule:
 
 def _bare_core(molecule: Molecule) -> Molecule:
     for _ in range(2 * MAX_PARTS):
-        plainer = (_without(molecule, part) for part in parts_of(molecule))
-        if (step := next((one for one in plainer if one.smiles != molecule.smiles), None)) is None:
+        if (step := _plainer(molecule.smiles)) is None:
             break
         molecule = step
     return molecule
+
+
+@lru_cache(maxsize=256)
+def _plainer(smiles: str) -> Molecule | None:
+    """Less its first part. Analogues soon come to the same molecule on the way to their core."""
+    molecule = require_molecule(smiles)
+    plainer = (_without(molecule, part) for part in parts_of(molecule))
+    return next((one for one in plainer if one.smiles != smiles), None)
 
 
 def _contributions(whole: Molecule, screener: Screener) -> tuple[pd.DataFrame, list[str]]:

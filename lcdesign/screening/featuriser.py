@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from lcdesign.molecules.descriptors.fingerprints import circular_counts, word_co
 from lcdesign.molecules.descriptors.meanings import MEANINGS, SUPERSEDED
 from lcdesign.molecules.descriptors.order_rules import OrderRules
 from lcdesign.molecules.descriptors.parts import PARTS, part_matrix
-from lcdesign.molecules.families import build_of
+from lcdesign.molecules.families import Build, build_of
 from lcdesign.molecules.geometry.conformer_methods import LATEST_METHOD
 from lcdesign.molecules.standard import Molecule
 from lcdesign.screening.stabilities import Stabilities
@@ -33,6 +34,16 @@ class Described:
     core_orders: np.ndarray  # the descriptor `order_core`, whether or not the model reads it
     shapes: np.ndarray
     families: np.ndarray
+    survey: "Survey"
+
+
+class Survey(NamedTuple):
+    """What is found of some molecules before any column is chosen. Featurisers with one `basis` can share it."""
+
+    basis: tuple[list[str], OrderRules]
+    anatomies: list[Anatomy]
+    descriptions: list[mesogen.Description]
+    builds: list[Build]
 
 
 @stored("molecule featuriser")
@@ -69,17 +80,29 @@ class Featuriser:
     def chunk_size(self) -> int:
         return SLOW_CHUNK if self.slow_columns else QUICK_CHUNK
 
-    def describe(
-        self, molecules: Sequence[Molecule], own: np.ndarray | None = None, slow_values: np.ndarray | None = None
-    ) -> Described:
+    def _survey(self, molecules: Sequence[Molecule], like: Described | None) -> Survey:
+        basis = (list(self.shapes), self.rules)
+        if like and like.survey.basis == basis:
+            return like.survey
         anatomies = [dissect(molecule, self.shapes) for molecule in molecules]
-        values, words = zip(*(mesogen.describe(*pair, self.rules) for pair in zip(molecules, anatomies)))
+        descriptions = [mesogen.describe(*pair, self.rules) for pair in zip(molecules, anatomies)]
+        return Survey(basis, anatomies, descriptions, list(map(build_of, molecules, anatomies)))
+
+    def describe(
+        self,
+        molecules: Sequence[Molecule],
+        own: np.ndarray | None = None,
+        slow_values: np.ndarray | None = None,
+        like: Described | None = None,
+    ) -> Described:
+        """`like` is another featuriser's description of the same molecules."""
+        _, anatomies, descriptions, builds = survey = self._survey(molecules, like)
+        values, words = zip(*descriptions)
         dense = np.full((len(molecules), len(self.names)), np.nan)
         quick = [index for index, name in enumerate(self.descriptors) if name in MEANINGS]
         if quick:
             pick = itemgetter(*(self.descriptors[index] for index in quick))
             dense[:, quick] = np.array(list(map(pick, values)), dtype=float).reshape(len(molecules), -1)
-        builds = list(map(build_of, molecules, anatomies))
         if parts := {name: index for index, name in enumerate(self.descriptors) if name in PARTS}:
             dense[:, list(parts.values())] = part_matrix(molecules, builds, list(parts))
         polar = {name: index for index, name in enumerate(self.descriptors) if name in DIPOLES}
@@ -107,4 +130,4 @@ class Featuriser:
         if self.stabilities:  # by the older rule of shapes, a short spacer is a bend
             shapes = np.where(families == "dimer", "dimer", shapes)
         orders = np.array([row["order_core"] for row in values])
-        return Described(molecules, anatomies, features, orders, shapes, families)
+        return Described(molecules, anatomies, features, orders, shapes, families, survey)

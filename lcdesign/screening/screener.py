@@ -155,7 +155,9 @@ class Screener:
         estimates = dict(prediction.estimates)
         is_blank = np.any([np.isnan(one.value) for one in estimates.values()], axis=0)
         for model in self.further:
-            for name, one in model.predict(model.featuriser.describe(described.molecules)).estimates.items():
+            for name, one in model.predict(
+                model.featuriser.describe(described.molecules, like=described)
+            ).estimates.items():
                 estimates[name] = Estimate.around(np.where(is_blank, np.nan, one.value), one.half_width, one.objections)
         for name in self.whole.numbers if self.particulars else ():
             estimates[name] = _within_limits(estimates[name], name, self.particulars, described.molecules)
@@ -187,8 +189,10 @@ class Screener:
         ours = self.own.nearest(features, count, self.own.rows_of(molecules), np.array([]))
         return [sorted(own + theirs, key=lambda one: -one.similarity)[:count] for own, theirs in zip(ours, found)]
 
-    def table(self, screened: Screened) -> pd.DataFrame:
-        neighbours = ["; ".join(map(str, near)) for near in self.neighbours(screened.described)]
+    def table(self, screened: Screened, nearest: list[list[Neighbour]] | None = None) -> pd.DataFrame:
+        neighbours = [
+            "; ".join(map(str, near[:_NEIGHBOURS])) for near in nearest or self.neighbours(screened.described)
+        ]
         columns = self.whole.columns(screened.prediction) | screened.found.columns()
         return pd.DataFrame(columns | {"neighbours": neighbours})
 
