@@ -110,6 +110,33 @@ def open_page(browser):
     assert not problems
 
 
+@pytest.fixture(scope="session")
+def app():
+    import lcdesign
+
+    with lcdesign.start_app(0, browser=False) as running:
+        yield running
+
+
+@pytest.fixture
+def page(app, browser, tmp_path, monkeypatch):
+    """In a folder with the example files. A script's error, or a request to anywhere else, fails the test."""
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    context, problems = browser.new_context(viewport={"width": 1366, "height": 680}), []
+    context.set_default_timeout(60_000)
+    context.on("weberror", lambda fault: problems.append(fault.error))
+    context.on("request", lambda one: one.url.startswith((app.address, "data:")) or problems.append(one.url))
+    context.on("console", lambda line: "Content Security" in line.text and problems.append(line.text))
+    context.request.put(app.address + "work", data="{}", headers={"Content-Type": "application/json"})
+    context.request.post(app.address + "shared", data={"forget": "yes"})
+    opened = context.new_page()
+    opened.goto(app.address)
+    yield opened
+    context.close()
+    assert not problems
+
+
 def temperature_in_name(name):
     from lcdesign.textures.runs.names import number_in_name
 

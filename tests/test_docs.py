@@ -66,7 +66,7 @@ def test_the_readme_shows_real_output():
         assert cli(*shlex.split(line)[1:], cwd=ROOT).out.strip().splitlines() == output
 
 
-@pytest.mark.parametrize("path", COMMANDS, ids=" ".join)
+@pytest.mark.parametrize("path", [path for path in COMMANDS if path != ("app",)], ids=" ".join)  # see test_app_trust
 def test_each_help_has_an_example_that_runs(path, folder, request):
     examples = re.findall(r"^  (lcdesign .*)", COMMANDS[path].epilog, re.MULTILINE)
     assert examples and all(word in examples[-1] for word in path)

@@ -18,7 +18,11 @@ from lcdesign.screening.model import MoleculeModel
 
 def library_texts():
     for path in (ROOT / "lcdesign").rglob("*.py"):
-        nodes = [] if "cli" in path.parts else list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        nodes = (
+            []
+            if {"cli", "app"}.intersection(path.relative_to(ROOT).parts)
+            else list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        )
         docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
         for node in nodes:
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in docstrings:

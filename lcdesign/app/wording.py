@@ -58,4 +58,5 @@ def refusal(error: Exception) -> dict[str, Any]:
     more = [f"and {len(problems) - _MOST_LINES:,} more"] * (len(problems) > _MOST_LINES)
     first, *_ = [*message.split(), ""]
     message = message[0].upper() + message[1:] if first.isalpha() and first.islower() else message  # not a file's name
-    return {"message": message, "problems": problems[:_MOST_LINES] + more, "fields": error.parameters}
+    about = re.findall(r"^unknown (\w+)", str(error))
+    return {"message": message, "problems": problems[:_MOST_LINES] + more, "fields": about + error.parameters}

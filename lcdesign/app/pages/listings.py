@@ -21,7 +21,7 @@ from lcdesign.reports.molecules.page import Page, picture
 from lcdesign.reports.pages import Section
 from lcdesign.results import Result
 
-BLOCK = 8  # rows
+BLOCK = 4  # rows
 
 
 @dataclass(frozen=True)

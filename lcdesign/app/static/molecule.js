@@ -12,20 +12,20 @@ import { save, work } from "./work.js";
 const form = $("#structure"), box = $("#typed");
 const blank = { "#answer": $("#answer").innerHTML, "#near": $("#near").innerHTML };
 const MOST_DROPPED = 500_000; // bytes
-let drawn, timer;
+let turns = 0, drawn, timer;
 
 // A mol block is asked about as it is, since the box cannot hold one.
 const question = () => work.drawing ?? box.value;
 
-const update = latest(async () => {
-  const structure = question(), isDrawn = work.drawing && !work.isPasted;
+const answerLatest = latest(async () => {
+  const turn = turns, structure = question(), isDrawn = work.drawing && !work.isPasted;
   if (!structure.trim()) {
     clearError(form);
     return Object.entries(blank).forEach(([id, html]) => fill($(id), html));
   }
   try {
     const answer = await ask("POST", "answers/molecule", { structure, colour_by: work.colourBy, is_drawn: isDrawn ? "yes" : "" });
-    if (structure !== question()) return;
+    if (turn !== turns) return;
     clearError(form);
     fill($("#answer"), answer.html);
     fill($("#near"), answer.details);
@@ -34,12 +34,17 @@ const update = latest(async () => {
     remember(form);
     announce($("#answer"), "answered");
   } catch (error) {
-    if (structure !== question()) return;
+    if (turn !== turns) return;
     if (isDrawn) box.value = "";
     showError(form, error);
     for (const id in blank) $(id).classList.add("stale");
   }
 });
+
+function update() {
+  turns++;
+  answerLatest();
+}
 
 function open(text) {
   const isBlock = text.includes("M  END");
@@ -51,15 +56,18 @@ function open(text) {
   update();
 }
 
-function edited(molfile) {
+// Moving atoms about changes the drawing that is kept, and not the answer.
+function edited(molfile, isNewMolecule) {
+  const needsAnswer = isNewMolecule || !work.drawing;
   Object.assign(work, { drawing: molfile, isPasted: false });
   if (!molfile) box.value = "";
   drawn = null;
+  if (needsAnswer) update();
   remember(form);
-  update();
 }
 
 box.oninput = () => {
+  turns++;
   work.drawing = null;
   clearTimeout(timer);
   if (!box.value.trim()) open("");

@@ -4,7 +4,7 @@ import { $ } from "./dom.js";
 
 const ROOM = 0.85, EDGE_PX = 30;
 const element = $("#sketcher");
-let editor, Molecule, loading, waiting;
+let editor, Molecule, loading, waiting, code;
 
 // The editor fits a long molecule from edge to edge, which leaves no room to draw on.
 function makeRoom() {
@@ -23,6 +23,7 @@ export function draw(molfile) {
   if (!editor || !element.offsetParent) return;
   waiting = undefined;
   editor.setMolecule(molfile ? Molecule.fromMolfile(molfile) : new Molecule(0, 0));
+  code = editor.getMolecule().getIDCode();
   requestAnimationFrame(makeRoom);
 }
 
@@ -31,10 +32,15 @@ export async function showSketcher(onEdit) {
   await (loading ??= import("./sketcher/openchemlib.js").then(library => {
     Molecule = library.Molecule;
     editor = new library.CanvasEditor(element);
-    editor.setOnChangeListener(({ type, isUserEvent }) => {
-      const molecule = editor.getMolecule();
-      if (type === "molecule" && isUserEvent) onEdit(molecule.getAllAtoms() ? molecule.toMolfileV3() : null);
-    });
+    code = editor.getMolecule().getIDCode();
+    const edited = () => {
+      const molecule = editor.getMolecule(), now = molecule.getIDCode();
+      onEdit(molecule.getAllAtoms() ? molecule.toMolfileV3() : null, now !== code);
+      code = now;
+    };
+    editor.setOnChangeListener(({ type, isUserEvent }) => type === "molecule" && isUserEvent && edited());
+    // The editor tells of a change only after its next painting.
+    document.addEventListener("pointerup", ({ target }) => element.contains(target) && editor.getMolecule().getIDCode() !== code && edited());
   }));
   requestAnimationFrame(() =>
     requestAnimationFrame(() => {
