@@ -192,7 +192,9 @@ def _syntax_fault(text: str) -> str:
     closures = re.findall(r"%\d\d|\d", re.sub(r"\[[^\]]*\]", "", text))
     if is_smiles(re.sub(r"(?<=[A-Za-z\]])[%\d]+", "", text)) and any(closures.count(c) % 2 for c in closures):
         return "not a SMILES: a ring is not closed"
-    return "not a SMILES, an InChI or a code such as 5CB (names are not looked up, but for those of measured compounds)"
+    return (
+        "not a SMILES, an InChI or a code such as 5CB (names are not looked up, except a measured compound's full one)"
+    )
 
 
 def _diagnose(raw: Chem.Mol | None, otherwise: str) -> Unreadable:

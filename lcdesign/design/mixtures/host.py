@@ -84,7 +84,7 @@ def design_host(
         tables.append(beside_input(mixture.components.given, pd.DataFrame(results)))
     statements = [mixtures[place].statements() + [judged.about(place)] * (goal is not None) for place in best]
     general = judged.statements("mixture", best) if goal is not None else ["With no goal, the widest range is sought."]
-    general += [f"Left out, as nothing like a mesogen and without measurements: {blank}."] if blank else []
+    general += [f"Left out, as nothing like a mesogen and not fully measured: {blank}."] if blank else []
     general += [f"Left out, as their predictions are outside the domain: {doubted}."] if doubted else []
     numbered = [f"Mixture {n}: {line}" if top > 1 else line for n, lines in enumerate(statements, 1) for line in lines]
     subject = ("Host mixture", [mixtures[place] for place in best], [[*lines, *general, IDEAL] for lines in statements])

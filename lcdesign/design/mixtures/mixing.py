@@ -160,6 +160,6 @@ class Mixture:
         if self.stated is None and highest > melting.value[0] + 1:
             lines.append(
                 "The recipe is itself a guess: weighed as it stands, its last crystals may melt as high as "
-                f"{highest:.0f} °C. Measure the components to settle it."
+                f"{highest:.0f} °C. Measure what was predicted to settle it."
             )
         return lines + self.components.warnings()

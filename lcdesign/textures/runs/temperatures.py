@@ -42,8 +42,10 @@ class Thermometer:
             rates and (self.table is not None or not np.isfinite([*rates, self.start or 0]).all())
         ):
             raise InputError("give either `temperatures`, or `start` with one of `rate` and `rate_per_minute`")
-        if 0 in rates or (self.interval is not None and not self.interval > 0):
-            raise InputError("the rate must not be zero, and `interval` must be above zero")
+        if 0 in rates:
+            raise InputError(f"{'`rate`' if self.rate == 0 else '`rate_per_minute`'} must not be zero")
+        if self.interval is not None and not self.interval > 0:
+            raise InputError("`interval` must be above zero")
         if self.interval is not None and self.rate_per_minute is None and self.table is None:
             raise InputError("`interval` is used only with `rate_per_minute` or `temperatures`; leave it out")
         if self.offset is not None and (self.table is None or not np.isfinite(self.offset)):
