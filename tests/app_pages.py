@@ -28,7 +28,7 @@ def by_command(page, place, line=0):
 
 def downloaded(page, place, words):
     with page.expect_download() as download:
-        page.locator(place).get_by_text(words, exact=True).click()
+        page.locator(place).get_by_text(words, exact=True).first.click()
     download.value.save_as(name := download.value.suggested_filename)
     return name
 

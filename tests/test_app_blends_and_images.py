@@ -5,6 +5,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+import pandas as pd
 import pytest
 import tifffile
 from app_pages import by_command, choose, command_in, downloaded, error_beside, numbers, run, submit
@@ -153,3 +154,24 @@ def test_a_cooling_video_or_deep_stack_is_given_a_ramp(page, name):
     for celsius in (30, 45):
         page.fill(".run [type=range]", str(celsius - 27))
         assert np.abs(frame_shown(page, celsius) - pixels(celsius)).mean() < 12
+    page.fill("[name=start]", "50")
+    expect(page.locator("#transitions-result")).to_contain_class("outdated")
+    choose(page, "#transitions", INPUTS / "images" / "rotated.mp4")
+    expect(page.locator("#transitions-result")).to_contain_text("still those of the last file")
+
+
+def test_four_components_in_mole_percent(page):
+    blends = pd.DataFrame(np.random.default_rng(0).multinomial(100, [0.25] * 4, 16), columns=list("ABCD"))
+    simulated = blends.add_suffix(" (mol%)").assign(wavelength_nm=blends @ [4, 5, 6, 7] + np.arange(16) % 3)
+    lcdesign.mixture_fit(simulated, model="linear", output="four.lcd")
+    page.click("nav >> text=Colour")
+    page.click("#saved-tab")
+    choose(page, "#saved", "four.lcd")
+    page.click("text=Use it on the map")
+    submit(page, "#blend", blend="25:25:24:26")
+    reads(page, "25:25:24:26")
+    expect(page.locator("#map-result")).to_contain_text("--fix D=26")
+    page.press("[data-part='3']", "End")
+    expect(page.locator("#reading")).to_contain_text("Outside the measured region")
+    expect(page.locator("#map-result")).not_to_contain_text("D=26")
+    expect(page.locator("#point")).to_be_attached()

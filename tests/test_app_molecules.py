@@ -14,7 +14,7 @@ from lcdesign.molecules.standard import require_molecule
 
 TILES = ["p_lc", "melting_c", "clearing_c", "delta_eps"]
 MARKUP = '<img src=x onerror="window.hit=1">'
-BOND, BENZENE = (12, 118), (33, 202)  # on the toolbar
+UNDO, BOND, BENZENE = (33, 12), (12, 118), (33, 202)  # on the toolbar
 
 
 def answered(page, smiles):
@@ -69,6 +69,10 @@ def test_a_molecule_drawn_with_the_mouse_gets_the_command_lines_numbers(page):
     assert numbers(page, ".tiles .value") == by_command(page, "#near")[TILES].iloc[0].tolist()
     parts = by_command(page, "#near", 1)
     assert f"CN at end 2: {parts['clearing_c'].iloc[-1]:g}." in page.get_attribute(".parts", "alt")
+    page.click("#clear")
+    expect(page.locator("#answer .empty")).to_be_visible()
+    tool(*UNDO)
+    answered(page, CB5)
     page.reload()
     answered(page, CB5)
 
@@ -167,6 +171,8 @@ def test_a_list_is_sorted_filtered_downloaded_and_mixed(page):
     host = by_command(page, "#host-result")
     assert set(host["name"]) <= set(wanted["name"]) and set(host["melting_c_from"]) == {"measured"}
     assert page.locator("#host-result figure strong").all_inner_texts() == [f"{x} wt%" for x in host["wt_percent"]]
+    page.fill("#screen-result [name=filter]", "likely")
+    expect(page.locator("#host-result")).to_contain_class("outdated")
     assert not page.evaluate("window.hit")
 
 
@@ -237,12 +243,24 @@ def test_without_its_sketcher_it_says_why_and_takes_a_mol_block(page, monkeypatc
         ("Batch = 10", "d"),
         ("chance > 50%; melting < 373.15 K", "ab"),
         ("BENT", "c"),
+        ("mp > 50", "bd"),
+        ("50 < mp < 60", "b"),
+        ("clearing 30-40", "a"),
+        ("measured clearing > 200", "d"),
+        ("range < 10", "a"),
+        ("has cyano", "a"),
+        ("not has [F,Cl]", "acd"),
     ],
 )
 def test_the_filter(terms, names):
     from lcdesign.app.pages.sifting import View
 
     molecules = [CB5, "CCCC1CCC(c2ccc(C#Cc3cc(F)c(F)c(F)c3)cc2)CC1", BENT8, "CCO", "C1"]
-    table = lcdesign.screen(pd.DataFrame({"Batch": ["1", "2", "2,5", "10", ""], "smiles": molecules}))
+    table = lcdesign.screen(
+        pd.DataFrame(
+            {"Batch": ["1", "2", "2,5", "10", ""], "mp (°C)": ["24", "54-55", "", "131", ""], "smiles": molecules}
+        )
+    )
+    table["measured_clearing_c"] = [35, None, 174, 201, None]  # made up
     assert "".join("abcde"[row] for row in View(terms).rows(table)) == names
     assert View(sort="-Batch").rows(table).tolist() == [3, 2, 1, 0, 4]

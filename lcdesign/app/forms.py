@@ -16,8 +16,6 @@ from lcdesign.files.inputs import Written
 from lcdesign.files.numbers import to_number
 from lcdesign.parallel import LOCAL, Progress, Workers
 
-_MOST_NAMED = 6
-
 
 @dataclass(frozen=True)
 class Form:
@@ -71,10 +69,9 @@ class Form:
         return path
 
     def files(self, name: str, is_wanted: Callable[[Path], bool] = lambda _: True) -> list[Path]:
-        """Many loose files are their folder, which keeps the command short."""
+        """Folders, and the wanted ones among loose files."""
         paths = at_hand(self.stores[name]) if name in self.stores else []
-        wanted = [path for path in paths if path.is_dir() or is_wanted(path)]
-        return [Path()] if len(wanted) > _MOST_NAMED else wanted or paths
+        return [path for path in paths if path.is_dir() or is_wanted(path)]
 
 
 def at_hand(store: Store) -> list[Path]:

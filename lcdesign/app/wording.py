@@ -12,12 +12,13 @@ LABELS = {
     "n": "Chain lengths", "vary": "Vary", "goal": "Goal", "by": "Rank by", "top": "How many", "k": "Components",
     "grams": "Batch, g", "sample": "Molecules to try", "require": "Must hold", "forbid": "Must not hold",
     "shapes": "Shapes", "max_chain": "Longest chain", "shelf": "Your reagents", "target": "Colour or wavelength",
-    "bounds": "Limits", "angle": "Viewing angle", "response": "Column to model", "components": "Components' names",
+    "bounds": "Limits", "angle": "Viewing angle", "response": "Column to model", "components": "Component names",
     "process": "Process variables", "host": "Host", "odd_rows": "Rows with an odd total", "mode": "Measured in",
     "blends": "Table of compositions", "low_nm": "From, nm", "high_nm": "To, nm", "temperatures": "Stage log",
     "start": "First frame, °C", "rate": "°C per frame", "rate_per_minute": "°C per minute", "crop": "Crop",
     "interval": "Seconds between frames", "offset": "Log's head start, s", "name_unit": "Bare numbers are",
-    "every": "Use every n-th frame", "filter": "Filter", "blend": "Blend", "source": "Temperatures from",
+    "every": "Use every n-th frame", "filter": "Filter", "blend": "Blend", "form": "Model",
+    "red_start": "Or red start, °C", "source": "Temperatures from",
 }  # fmt: skip
 _MOST_LINES = 30
 # Notes name a table's columns, and the app has headings.
@@ -56,7 +57,7 @@ def refusal(error: Exception) -> dict[str, Any]:
         return {"message": printable(f"lcdesign could not do this ({cause})."[:500])}
     message, *problems = (in_words(str(line))[:1500] for line in error.args)
     more = [f"and {len(problems) - _MOST_LINES:,} more"] * (len(problems) > _MOST_LINES)
-    first, *_ = [*message.split(), ""]
-    message = message[0].upper() + message[1:] if first.isalpha() and first.islower() else message  # not a file's name
-    about = re.findall(r"^unknown (\w+)", str(error))
+    if re.match(r"[a-z]+\b(?![\w/=-]|[^:;,]{0,30}\.\w)", message):  # and so no file's name
+        message = message[0].upper() + message[1:]
+    about = re.findall(r"^unknown (\w+)", str(error)) + re.findall(r"the (crop|goal)\b", str(error))
     return {"message": message, "problems": problems[:_MOST_LINES] + more, "fields": about + error.parameters}

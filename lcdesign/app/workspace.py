@@ -36,8 +36,8 @@ class Store:
 
     @property
     def desk(self) -> Path:
-        """A job's working folder."""
-        return self.folder / "desk"
+        """A job's working folder. Loose frames make a run of this name."""
+        return self.folder / "uploaded"
 
     @property
     def answer(self) -> Path:

@@ -87,6 +87,7 @@ def controls(form: Form) -> dict[str, Any]:
         "step": step,
         "blend": blend_text(centre) if "model" in system.options else _FIRST_BLEND,
         "is_colour": system.is_colour,
+        "has_masses": model.card.get("basis", "") in ("", "wt%"),
         "has_angle": system.has_angle,
         "has_play": system.has_angle and any(one.is_temperature for one in model.variables),
     }
@@ -129,10 +130,10 @@ def ternary_map(form: Form) -> str:
 
 def recipes(form: Form) -> str:
     system = _System(form)
-    if not (target := form.text("target")):
+    if not (wanted := form.options(form.text, "target", "red_start")):
         raise InputError("pick a colour, or type its name or wavelength")
     options = form.options(form.items, "bounds") | form.options(form.number, "grams")
-    call = system.call("color_target", target=target, **options)
+    call = system.call("color_target", **wanted, **options)
     result = call.result(model=system.model)
     form.store.keep(listings.Kept("recipes", call, result))
     rows, names = records(table_of(result)), system.model.components

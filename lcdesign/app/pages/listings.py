@@ -1,8 +1,9 @@
 """A job's result: kept, shown a few rows at a time, and written out in any of its formats."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -29,6 +30,7 @@ class Kept:
     name: str  # of its downloads
     call: Call
     result: Result
+    others: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # further tables to download
 
 
 def _kept(form: Form) -> tuple[Store, Kept]:
@@ -47,7 +49,7 @@ def offered(form: Form, name: str, call: Call, result: Result, sections: Sequenc
         job=form.store.id,
         name=name,
         page=page,
-        sortable=[*page.given, *page.shown, *(one for one in page.ours if one.startswith(("p_", "delta_")))],
+        sortable=[*page.given, *page.shown, *(one for one in page.ours if re.match("p_|delta_(?!eps_)", one))],
         total=len(table),
         counts={verdict: counts[verdict] for verdict in VERDICTS[::-1] if verdict in counts},
         faulty=int((table["status"] == "error").sum()),
@@ -79,6 +81,9 @@ def _described(kept: Kept, places: Sequence[int]) -> list[dict[str, Any]]:
         row = page.row(values)
         label = f"n = {row['label']}" if kept.call.verb == "series" else row["label"]
         typed = next((values[name] for name in page.given if "smiles" in name.lower()), "")
+        is_own = kept.call.verb == "screen"
+        own = {name: values[name] for name in page.given if name != page.label and "smiles" not in name.lower()}
+        row["own"] = {name: value for name, value in own.items() if value not in (None, "")} if is_own else {}
         described.append(row | {"place": place, "label": label, "typed": typed, "columns": page.shown})
     return described
 
@@ -87,7 +92,8 @@ def rows(form: Form) -> dict[str, Any]:
     store, kept = _kept(form)
     places, start = shown_rows(store, View.of(form)), BLOCK * (form.whole("block") or 0)
     html = render("rows.html", rows=_described(kept, places[start : start + BLOCK].tolist()), start=start)
-    return {"html": html, "count": len(places)}
+    meaning = "; ".join(term.meaning for term in View.of(form).terms(table_of(kept.result))) if not start else ""
+    return {"html": html, "count": len(places), "meaning": meaning}
 
 
 def row(form: Form) -> dict[str, Any]:
@@ -98,6 +104,8 @@ def export(form: Form) -> str:
     """The rows that are shown, in their order."""
     store, kept = _kept(form)
     result, view = kept.result, View.of(form)
+    if (other := form.fields.get("table", "")) in kept.others:
+        return saved(form, f"{kept.name}-{other}", Result([kept.others[other]]))
     if view != View():
         if not len(places := shown_rows(store, view)):
             raise InputError("no row is shown, so there is nothing to download; clear the filter")

@@ -64,7 +64,7 @@ def _as_read(form: Form, call: Call, lead: tuple[str, ...] = ()) -> str:
     faults_first = table.sort_values("status", kind="stable").head(_MOST_CHECKED).dropna(axis=1, how="all")
     is_sound = (table["status"] == "ok").all()
     shown = faults_first.drop(columns=["status", *["reason"] * bool(is_sound)], errors="ignore")
-    return render("lists/read.html", read=shown, total=len(table), notes=[*result.notes, *lead], command=call.command)
+    return render("lists/read.html", read=shown, total=len(table), notes=[*lead, *result.notes], command=call.command)
 
 
 def host(form: Form) -> str:
@@ -130,11 +130,19 @@ def measure(form: Form) -> str:
     reader.notes()  # refuses an option that had nothing to act on
     form.store.keep(Own(form.stores["file"], file.name, form.reading(), len(screener.own.smiles)))
     taught(form.store).keep(screener)
-    return _as_read(form, Call("check_data", file, form.reading()), screener.remarks)
+    return _as_read(form, Call("check_data", file, form.reading()), (f"In use: {file.name}.", *screener.remarks))
 
 
 def measurements(store: Store | None) -> dict[str, Any]:
     if not store:
         return {"measured": None}
     own = store.kept()
-    return {"measured": {"id": store.id, "name": own.name, "count": own.count, "html": store.answer.read_text("utf-8")}}
+    return {
+        "measured": {
+            "id": store.id,
+            "upload": own.upload.id,
+            "name": own.name,
+            "count": own.count,
+            "html": store.answer.read_text("utf-8"),
+        }
+    }

@@ -17,7 +17,9 @@ from lcdesign.app.rendering import render, report
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import Written
 from lcdesign.files.records import rows_of
+from lcdesign.measurements.public import cached_sources
 from lcdesign.molecules.standard import Unreadable
+from lcdesign.molecules.stereo import is_chiral
 from lcdesign.phases import KINDS
 from lcdesign.reports.molecules import explanation
 from lcdesign.reports.molecules.page import picture
@@ -76,8 +78,10 @@ def answer(form: Form) -> dict[str, Any]:
             "picture": data_address(drawing(mol, _PARTS_SIZE, "svg", [marks]), "svg"),
             "rows": records(table),
         }
-    shown = {"smiles": smiles, "row": row, "picture": small_picture}
-    html = render("molecule/answer.html", axis=axis_for([row]), kinds=KINDS, parts=parts, **shown)
+    shown = {"smiles": smiles, "row": row, "picture": small_picture, "has_data": len(cached_sources()) > 1}
+    html = render(
+        "molecule/answer.html", axis=axis_for([row]), kinds=KINDS, parts=parts, is_chiral=is_chiral(mol), **shown
+    )
     details = render("molecule/details.html", neighbours=neighbours, notes=result.notes, commands=commands, **shown)
     mol.SetIntProp("_MolFileChiralFlag", 1)  # or the sketcher takes each centre for racemic
     molfile = None if form.text("is_drawn") else Chem.MolToMolBlock(mol)

@@ -21,7 +21,10 @@ _MOST_SPECTRA_DRAWN = 48
 def fit_table(form: Form) -> str:
     if not (file := form.file("file")):
         raise InputError("drop a table of blends here first")
+    if file.suffix.lower() == ".lcd":
+        raise InputError("this is a saved model, and no table; drop it under Open a model")
     options = form.options(form.text, "response", "components", "host", "odd_rows")
+    options |= {"model": name} if (name := form.text("form")) else {}
     return _fitted(form, Call("mixture_fit", file, options | form.options(form.items, "process") | form.reading()))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from lcdesign.app.calls import Call
@@ -20,13 +21,17 @@ from lcdesign.errors import InputError
 from lcdesign.files.amounts import typed_value
 from lcdesign.quantities import TEMPERATURE
 from lcdesign.reports.images.thumbnails import shown
-from lcdesign.textures.frames import IMAGES, VIDEOS, frames_of, image_files
+from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, cropped, frames_of, image_files, parse_crop
 
 if TYPE_CHECKING:
     from lcdesign.textures.transitions.analysis import Analysis
 
 _SIDE = 720
-_CURVES = {"dark_share": "Dark share", "brightness": "Brightness", "global_node_entropy": "Texture (node entropy)"}
+_CURVES = {
+    "dark_share": "Dark share",
+    "brightness": "Brightness",
+    "global_node_entropy": "Disorder of the texture (node entropy)",
+}
 _LOGS = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".dat", ".log")
 
 
@@ -37,7 +42,7 @@ def _thermometer(form: Form) -> dict[str, Any]:
         options["start"] = typed_value(start, TEMPERATURE)
         if math.isnan(options["start"]):
             raise InputError(f"`start` takes a temperature, and not {start[:40]!r}")
-    if form.text("source") == "ramp" and not (start and {"rate", "rate_per_minute"}.intersection(options)):
+    if form.text("source") == "ramp" and not (start and ("rate" in options) != ("rate_per_minute" in options)):
         raise InputError(f"give {'' if start else '`start`, and '}one of `rate_per_minute` and `rate`")
     if form.text("source") == "log":
         beside = [path for path in Path().rglob("*") if path.suffix.lower() in _LOGS]
@@ -51,7 +56,7 @@ def transitions(form: Form) -> str:
     from lcdesign.reports.images.transitions import SHOWN
 
     if not (sources := form.files("file", lambda path: path.suffix.lower() in IMAGES + VIDEOS)):
-        raise InputError("drop a folder of frames, or a video, here first")
+        raise InputError(f"drop images, a folder of them, or a video: {', '.join(IMAGES + VIDEOS[:5])} and others")
     options = _thermometer(form) | form.options(form.text, "crop") | form.options(form.whole, "every")
     call, files = Call("texture_transitions", sources, options), image_files(sources)
     are_frames = len(files) > 2 and not any(map(_is_video, files))
@@ -66,8 +71,9 @@ def transitions(form: Form) -> str:
         )
         raise InputError(hint, *error.args[1:]) from error
     analyses, found, summary, _ = result.subject
-    _keep_video_frames(form, analyses, options.get("every", 1))
-    form.store.keep(listings.Kept("transitions", call, result))
+    _keep_video_frames(form, analyses, call)
+    others = {"frames": pd.concat([one.by_frame() for one in analyses], ignore_index=True), "summary": summary}
+    form.store.keep(listings.Kept("transitions", call, result, others))
     return render(
         "textures/runs.html",
         job=form.store.id,
@@ -86,7 +92,9 @@ def _run(analysis: "Analysis") -> dict[str, Any]:
     for name, label in _CURVES.items():
         values = analysis.measures[name].to_numpy()
         height = Axis(0, 1) if name == "dark_share" else Axis(float(values.min()), float(values.max()))
-        curves[label] = " ".join(f"{axis.at(x)},{100 - height.at(y):.1f}" for x, y in zip(celsius, values))
+        curves[f"{label}, {height.low:.3g} to {height.high:.3g}"] = " ".join(
+            f"{axis.at(x)},{100 - height.at(y):.1f}" for x, y in zip(celsius, values)
+        )
     names = [f"{one.path.name}, frame {one.index}" if one.in_stack else one.path.name for one in analysis.frames]
     frames = {"celsius": celsius.round(2).tolist(), "places": list(map(axis.at, celsius)), "names": names}
     events = [
@@ -101,8 +109,9 @@ def _is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEOS
 
 
-def _jpeg(pixels: np.ndarray, full_scale: float) -> bytes:
-    buffer = io.BytesIO()
+def _jpeg(frame: Frame, full_scale: float, call: Call) -> bytes:
+    """The part that was measured."""
+    pixels, buffer = cropped(frame.pixels(), parse_crop(call.options.get("crop"))), io.BytesIO()
     is_plain = pixels.dtype == np.uint8 and pixels.shape[2:] in ((), (3,))
     image = Image.fromarray(pixels if is_plain else shown(pixels, min(_SIDE, max(pixels.shape)), full_scale))
     image.thumbnail((_SIDE, _SIDE), Image.Resampling.BILINEAR, 1.0)
@@ -114,7 +123,7 @@ def _preview(store: Store, run: int, frame: int) -> Path:
     return store.folder / f"{run}-{frame}.jpg"
 
 
-def _keep_video_frames(form: Form, analyses: Sequence["Analysis"], every: int) -> None:
+def _keep_video_frames(form: Form, analyses: Sequence["Analysis"], call: Call) -> None:
     """A video can be read only from its start, which is too slow for each move of the pointer."""
     wanted = defaultdict(list)
     for run, analysis in enumerate(analyses):
@@ -122,10 +131,10 @@ def _keep_video_frames(form: Form, analyses: Sequence["Analysis"], every: int) -
             if _is_video(frame.path):
                 wanted[frame.path, frame.index].append((run, place))
     for path in dict.fromkeys(path for path, _ in wanted):
-        frames = (frame for frame in frames_of([path], every) if (path, frame.index) in wanted)
+        frames = (frame for frame in frames_of([path], call.options.get("every", 1)) if (path, frame.index) in wanted)
         for frame in form.progress(frames, "previews", sum(key[0] == path for key in wanted), lambda _: 1):
             for run, place in wanted[path, frame.index]:
-                _preview(form.store, run, place).write_bytes(_jpeg(frame.pixels(), analyses[run].full_scale))
+                _preview(form.store, run, place).write_bytes(_jpeg(frame, analyses[run].full_scale, call))
 
 
 def picture(store: Store, run: int, frame: int) -> bytes:
@@ -133,4 +142,4 @@ def picture(store: Store, run: int, frame: int) -> bytes:
         return preview.read_bytes()
     analysis = store.kept().result.subject[0][run]
     still = analysis.frames[frame]
-    return _jpeg(replace(still, path=store.desk / still.path).pixels(), analysis.full_scale)
+    return _jpeg(replace(still, path=store.desk / still.path), analysis.full_scale, store.kept().call)

@@ -2,7 +2,7 @@
 
 import { $, $$, announce, fill, latest, on, onDrag } from "./dom.js";
 import { clearError, fieldOf, remember, restore, showError, valuesOf } from "./forms.js";
-import { contexts, forget, start } from "./jobs.js";
+import { contexts, forget, markOutdated, start } from "./jobs.js";
 import { ask } from "./server.js";
 import { showTab } from "./tabs.js";
 import { work } from "./work.js";
@@ -47,12 +47,13 @@ const read = latest(async () => {
     if (asked === blend.value) shares = answer.shares;
     showBlend();
     announce($("#reading"), "answered");
-    clearTimeout(mapTimer);
-    mapTimer = setTimeout(drawMap, mapped ? 200 : 0);
   } catch (error) {
     showError(form, error);
     for (const id of ["#reading", "#blend-command"]) $(id).classList.add("stale");
   }
+  markOutdated();
+  clearTimeout(mapTimer);
+  mapTimer = setTimeout(drawMap, mapped ? 200 : 0);
 });
 
 // Rounded to the sliders' steps. The largest that was not just set takes up the rest.
@@ -69,7 +70,8 @@ function setShares(wanted, kept = -1) {
 function slide(part, value) {
   const others = shares.map((_, i) => i).filter(i => i !== part && i < ON_THE_MAP);
   const spare = others.map(i => Math.max(shares[i] - system.lowest[i], 1e-9)), wanted = [...shares];
-  wanted[part] = Math.min(value, tidy(shares[part] + sum(spare)));
+  const leftForMap = part < ON_THE_MAP ? 0 : 2 * system.step;
+  wanted[part] = Math.min(value, tidy(shares[part] + sum(spare) - leftForMap));
   others.forEach((i, place) => (wanted[i] -= ((wanted[part] - shares[part]) * spare[place]) / sum(spare)));
   setShares(wanted, part);
 }
@@ -88,6 +90,10 @@ function pointAt(x, y) {
   setShares([...free, ...shares.slice(free.length)]);
 }
 
+function offer(field, isOffered) {
+  field.disabled = field.closest(".field").hidden = !isOffered;
+}
+
 async function useModel(id, saved) {
   try {
     system = await ask("POST", "answers/controls", { model: id });
@@ -96,7 +102,10 @@ async function useModel(id, saved) {
   }
   model.value = id;
   fill($("#controls"), system.html);
+  for (const id of ["#reading", "#blend-command"]) fill($(id), "");
   blend.value = system.blend;
+  offer(fieldOf(form, "grams"), system.has_masses);
+  offer(fieldOf($("#recipes"), "red_start"), system.has_play);
   if (saved) restore(form, saved);
   else ["#recipes", "#play", "#map"].forEach(one => forget($(one)));
   $("#system").textContent = `${system.name ? `Your model ${system.name}` : "Cholesteryl esters at room temperature"}: ${system.components.join(" : ")}`;
@@ -136,11 +145,18 @@ on("click", "[data-blend]", ({ dataset }) => {
   scrollTo(0, 0);
 });
 on("change", "#picked", ({ value, form: recipes }) => {
-  fieldOf(recipes, "target").value = value;
+  restore(recipes, { target: value, red_start: "" });
   remember(recipes);
   recipes.requestSubmit();
 });
 // Masses for another batch or angle must not stay on show.
 on("change", "#blend [name]:not([name=blend])", () => work.jobs.recipes && $("#recipes").requestSubmit());
 on("shown", "#colour-page", () => system ?? useModel(model.value, work.values.blend));
-contexts.map = contexts.recipes = contexts.play = () => valuesOf(form);
+// A new fit of the file on the map takes the old one's place, as they would share a name.
+on("answered", "#colour-page .result", result => {
+  const { model: id, name } = $("[data-model][data-name]", result)?.dataset ?? {};
+  if (name && name === system?.name && id !== model.value && result.offsetParent) useModel(id);
+});
+contexts.map = () => valuesOf(form);
+contexts.recipes = () => ({ ...valuesOf(form), blend: "" });
+contexts.play = () => ({ ...valuesOf(form), grams: "" });

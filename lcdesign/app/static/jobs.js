@@ -55,6 +55,7 @@ async function follow(form, started) {
   } finally {
     bar.remove();
     if (following.get(form) === turn) following.delete(form);
+    markOutdated();
   }
 }
 
@@ -66,24 +67,37 @@ function stop(form) {
 // An old answer under a new question would be taken for its answer.
 function empty(form) {
   fill(resultOf(form), emptyTexts.get(form));
+  resultOf(form).classList.remove("outdated", "earlier");
   announce(resultOf(form), "answered");
 }
 
 export function forget(form) {
   stop(form);
+  clearError(form);
   delete work.jobs[form.id];
   save();
   empty(form);
 }
 
-export function start(form, sent = { ...contexts[form.dataset.job]?.(form), ...valuesOf(form) }) {
+const questionOf = form => ({ ...contexts[form.dataset.job]?.(form), ...valuesOf(form) });
+
+// A series stays of use when one of its members is opened, and shows which molecule it is for.
+export function markOutdated() {
+  const settings = ({ structure, ...others }) => JSON.stringify(Object.entries(others).filter(([, value]) => value));
+  for (const form of $$("form[id][data-job]:not([data-quiet])")) {
+    const sent = work.jobs[form.id]?.sent, isShown = sent && $(".command", resultOf(form)) && !following.has(form);
+    resultOf(form).classList.toggle("outdated", Boolean(isShown) && settings(sent) !== settings(questionOf(form)));
+    resultOf(form).classList.toggle("earlier", Boolean(isShown) && sent.structure !== questionOf(form).structure);
+  }
+}
+
+export function start(form, sent = questionOf(form)) {
   const started = ask("POST", `jobs/${form.dataset.job}`, sent).then(status => {
     startedHere.add(status.id);
     if (hasResult(form) && !("shared" in form.dataset)) work.jobs[form.id] = { id: status.id, sent };
     save();
     return status;
   });
-  announce(form, "asked");
   return follow(form, started);
 }
 
@@ -100,5 +114,6 @@ export function resume() {
 
 on("submit", "form[data-job]", (form, { submitter }) => {
   const chosen = submitter?.name ? { [submitter.name]: submitter.value } : {};
-  start(form, { ...contexts[form.dataset.job]?.(form), ...valuesOf(form), ...chosen });
+  start(form, { ...questionOf(form), ...chosen });
 });
+for (const type of ["input", "change"]) on(type, "form", markOutdated);

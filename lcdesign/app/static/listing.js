@@ -2,7 +2,7 @@
 
 import { $, $$, announce, fill, latest, make, on, toast } from "./dom.js";
 import { clearError, fieldOf, restore, showError, valuesOf } from "./forms.js";
-import { contexts, forget } from "./jobs.js";
+import { contexts, forget, markOutdated } from "./jobs.js";
 import { ask } from "./server.js";
 import { save, work } from "./work.js";
 
@@ -41,6 +41,7 @@ function setUp(listing) {
     blocks.clear();
     rows.replaceChildren();
     count = answer.count;
+    $(".meaning", listing).textContent = answer.meaning && `Rows with: ${answer.meaning}`;
     rows.style.height = `${count * ROW_PX}px`;
     scroller.ariaRowCount = count + 1;
     $(".count", listing).textContent = `${count.toLocaleString("en")} of ${Number(total).toLocaleString("en")} molecules`;
@@ -51,6 +52,7 @@ function setUp(listing) {
     place(0, answer.html);
     scroller.scrollTop = state.top;
     save();
+    markOutdated();
   }
 
   function missing() {
@@ -105,6 +107,6 @@ on("click", "dialog [data-close], dialog [data-open]", button => button.closest(
 
 contexts.export = form => (form.closest(".listing") ? viewOf(form.closest(".listing")) : {});
 contexts.check = () => valuesOf($("#screen"));
-contexts.host = () => ({ job: $("#screen-result .listing").dataset.id, ...viewOf($("#screen-result .listing")) });
+contexts.host = () => ({ job: work.jobs.screen?.id, ...work.views[work.jobs.screen?.id]?.applied, sort: "" });
 on("answered", "#screen-result", result => ($("#host-section").hidden = !$(".listing", result)));
 on("submit", "#screen", () => ["#check", "#host"].forEach(id => forget($(id))));

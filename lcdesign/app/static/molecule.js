@@ -2,7 +2,7 @@
 
 import { $, announce, fill, latest, on, toast } from "./dom.js";
 import { clearError, remember, showError } from "./forms.js";
-import { contexts } from "./jobs.js";
+import { contexts, markOutdated } from "./jobs.js";
 import { ask } from "./server.js";
 import { pin } from "./shared.js";
 import { draw, showSketcher } from "./sketcher.js";
@@ -12,7 +12,7 @@ import { save, work } from "./work.js";
 const form = $("#structure"), box = $("#typed");
 const blank = { "#answer": $("#answer").innerHTML, "#near": $("#near").innerHTML };
 const MOST_DROPPED = 500_000; // bytes
-let turns = 0, drawn, timer;
+let turns = 0, known = {}, drawn, timer;
 
 // A mol block is asked about as it is, since the box cannot hold one.
 const question = () => work.drawing ?? box.value;
@@ -26,6 +26,8 @@ const answerLatest = latest(async () => {
   try {
     const answer = await ask("POST", "answers/molecule", { structure, colour_by: work.colourBy, is_drawn: isDrawn ? "yes" : "" });
     if (turn !== turns) return;
+    known = { text: structure, smiles: answer.smiles };
+    markOutdated();
     clearError(form);
     fill($("#answer"), answer.html);
     fill($("#near"), answer.details);
@@ -35,6 +37,8 @@ const answerLatest = latest(async () => {
     announce($("#answer"), "answered");
   } catch (error) {
     if (turn !== turns) return;
+    const wasOwnName = structure === known.text && structure !== known.smiles && !work.drawing && $("#lost").hidden;
+    if (wasOwnName) return open(known.smiles); // its measurements were taken away
     if (isDrawn) box.value = "";
     showError(form, error);
     for (const id in blank) $(id).classList.add("stale");
@@ -98,6 +102,6 @@ document.addEventListener("strayfile", async ({ detail: file }) => {
   if (text.split("M  END").length === 2) open(text);
   else toast("Drop a file of molecules on the List page, or one mol file on the Molecule page");
 });
-contexts.series = contexts.changes = () => ({ structure: question() });
+contexts.series = contexts.changes = () => ({ structure: question() === known.text ? known.smiles : question() });
 if (work.drawing && !work.isPasted) draw(work.drawing);
 update();

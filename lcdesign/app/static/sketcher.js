@@ -22,7 +22,9 @@ export function draw(molfile) {
   waiting = molfile;
   if (!editor || !element.offsetParent) return;
   waiting = undefined;
-  editor.setMolecule(molfile ? Molecule.fromMolfile(molfile) : new Molecule(0, 0));
+  // It would go on highlighting the last atom under the pointer, and fail if the new molecule has fewer.
+  $("canvas[tabindex]", element.firstChild.shadowRoot).dispatchEvent(new PointerEvent("pointermove", { clientX: -999, clientY: -999 }));
+  editor.setMolecule(molfile ? Molecule.fromMolfile(molfile) : new Molecule(32, 32));
   code = editor.getMolecule().getIDCode();
   requestAnimationFrame(makeRoom);
 }

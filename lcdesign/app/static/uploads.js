@@ -1,7 +1,8 @@
 // Files and folders, dropped or chosen. The form then holds their upload's id, and never a path.
 
-import { $, $$, announce, on } from "./dom.js";
-import { clearError, progress, showError } from "./forms.js";
+import { $, $$, announce, make, on } from "./dom.js";
+import { clearError, fieldOf, progress, showError } from "./forms.js";
+import { forget } from "./jobs.js";
 import { ask } from "./server.js";
 
 const AT_ONCE = 4;
@@ -23,7 +24,7 @@ function show(drop) {
   $(".given", drop).hidden = !name;
 }
 
-function hold(drop, id, name) {
+export function hold(drop, id, name) {
   const [idField, nameField] = $$("input[type=hidden]", drop);
   [idField.value, nameField.value] = [id, name];
   show(drop);
@@ -34,6 +35,19 @@ function described(files) {
   const tops = [...new Set(files.map(([name]) => name.split("/").find(Boolean)))];
   const names = tops.slice(0, 3).join(", ") + (tops.length > 3 ? ", …" : "");
   return files.length > 1 ? `${names} (${files.length.toLocaleString("en")} files)` : names;
+}
+
+const hasSettings = form =>
+  $$("input[name]:not([type=checkbox]), select[name]", form).some(one => !one.name.startsWith("file") && one.value && one.name !== "source" && !one.matches(":disabled"));
+
+// The last run's ramp or log would give a new one temperatures that look right.
+function askToCheck(form) {
+  const button = $(".primary", form);
+  forget(form);
+  $(`#${form.id}-result`).replaceChildren(
+    make("p", { className: "caution" }, `The settings are still those of the last file. Check them, and click “${button.textContent}”.`),
+  );
+  button.focus();
 }
 
 async function upload(drop, found) {
@@ -56,8 +70,10 @@ async function upload(drop, found) {
       }
     };
     await Promise.all(Array.from({ length: AT_ONCE }, send));
+    const isAnother = "starts" in drop.dataset && $("input", drop).value;
     hold(drop, id, described(files));
-    if ("starts" in drop.dataset) form.requestSubmit();
+    if (isAnother && hasSettings(form)) askToCheck(form);
+    else if (fieldOf(form, "file")?.value) form.requestSubmit();
   } catch (error) {
     if (!stopper.signal.aborted) showError(form, error, $("input", drop).name);
     stopper.abort();
