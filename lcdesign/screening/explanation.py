@@ -58,6 +58,7 @@ def explain(
     *,
     measured: Any = None,
     also: Any = None,
+    explain_also: bool = True,
     **reading: Any,
 ) -> Result:
     """A row for each part of one molecule, with what it adds to each target. Each such column sums to the prediction.
@@ -68,6 +69,7 @@ def explain(
         molecule: A SMILES, code or RDKit molecule.
         model: A saved model, or the name of a shipped one.
         measured: Your own compounds, as for `screen`; and so is `also`.
+        explain_also: Share out the targets in `also` too. Without that it is quicker, and only predicts them.
         **reading: `sheet`, `encoding` and `use`, for `measured`.
 
     Example:
@@ -88,7 +90,7 @@ def explain(
         if not whole.rings or row[list(screener.whole.numbers)].isna().any(axis=None):
             why = row["reason"][0] or "it has no ring"
             raise InputError(f"{whole.smiles[:200]} has no prediction to explain: {why}")
-        table, targets = _contributions(whole, screener)
+        table, targets = _contributions(whole, screener if explain_also else replace(screener, further=()))
     neighbours, reason = nearest[0], row["reason"][0]
     notes = [f"This molecule is outside the domain, so doubt the parts too: {reason}."] if reason else []
     if is_own:

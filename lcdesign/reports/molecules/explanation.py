@@ -25,7 +25,7 @@ _PALEST = 0.12
 
 def write(frames: Iterable[pd.DataFrame], path: Path, explanation: Explanation) -> None:
     table, mol, kind = pd.concat(frames), laid_out(explanation.smiles), path.suffix.lower().lstrip(".")
-    targets, size = in_order(explanation.targets), _panel_size(mol)
+    targets, size = _in_order(explanation.targets), _panel_size(mol)
     marks = {name: marks_of(table, name) for name in targets}
     if kind != "html":
         legends = {
@@ -57,7 +57,7 @@ def write(frames: Iterable[pd.DataFrame], path: Path, explanation: Explanation) 
     )
 
 
-def in_order(targets: Sequence[str]) -> list[str]:
+def _in_order(targets: Sequence[str]) -> list[str]:
     order = [CLEARING.name, MELTING.name]
     return sorted(targets, key=lambda name: order.index(name) if name in order else len(order))
 
