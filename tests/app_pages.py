@@ -2,6 +2,7 @@
 
 import io
 import shlex
+from pathlib import Path
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -41,6 +42,14 @@ def submit(page, form, **fields):
 
 def choose(page, form, files, which=0):
     page.locator(f"{form} input[type=file]").nth(which).set_input_files(files)
+
+
+def drop(page, *paths):
+    """As from a file manager, on the middle of the window."""
+    session = page.context.new_cdp_session(page)
+    data = {"items": [], "files": [str(Path(path).resolve()) for path in paths], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 300, "data": data})
 
 
 def error_beside(page, form, name):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import tifffile
-from app_pages import by_command, choose, command_in, downloaded, error_beside, numbers, run, submit
+from app_pages import by_command, choose, command_in, downloaded, drop, error_beside, numbers, run, submit
 from conftest import INPUTS
 from PIL import Image
 from playwright.sync_api import expect
@@ -117,7 +117,7 @@ def pixels(celsius):
 
 def test_a_run_is_scrubbed_along_its_curve(page):
     page.click("nav >> text=Textures")
-    choose(page, "#transitions", RUN, 1)
+    drop(page, RUN)
     found = page.locator("[data-frame] b")
     expect(found).to_have_text(["33.5 °C", "40.5 °C"])
     Path(RUN).rename("run1")

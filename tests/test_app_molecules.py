@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from app_pages import by_command, choose, command_in, downloaded, error_beside, numbers, run, submit
+from app_pages import by_command, choose, command_in, downloaded, drop, error_beside, numbers, run, submit
 from conftest import BENT8, CB5, INPUTS, ROOT
 from playwright.sync_api import expect
 from rdkit import Chem
@@ -69,6 +69,8 @@ def test_a_molecule_drawn_with_the_mouse_gets_the_command_lines_numbers(page):
     assert numbers(page, ".tiles .value") == by_command(page, "#near")[TILES].iloc[0].tolist()
     parts = by_command(page, "#near", 1)
     assert f"CN at end 2: {parts['clearing_c'].iloc[-1]:g}." in page.get_attribute(".parts", "alt")
+    page.check("#by-delta_eps")
+    expect(page.locator(f".parts[alt*='CN at end 2: {parts['delta_eps'].iloc[-1]:g}.']")).to_be_visible()
     page.click("#clear")
     expect(page.locator("#answer .empty")).to_be_visible()
     tool(*UNDO)
@@ -216,7 +218,7 @@ def test_a_long_job_shows_progress_outlives_a_reload_and_is_cancelled(page):
     page.click("text=Cancel")
     expect(page.locator("#library .progress")).to_have_count(0)
     page.click("#screen-tab")
-    choose(page, "#screen", INPUTS / "latin1.sdf")
+    drop(page, INPUTS / "latin1.sdf")
     page.wait_for_selector("#screen-result .block img")
 
 

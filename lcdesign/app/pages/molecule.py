@@ -14,13 +14,14 @@ from lcdesign.app.pages import listings
 from lcdesign.app.pages.own import ALSO, at_once, informed, screener_of
 from lcdesign.app.pages.temperatures import axis_for
 from lcdesign.app.rendering import render, report
-from lcdesign.errors import InputError
+from lcdesign.errors import InputError, choose
 from lcdesign.files.inputs import Written
 from lcdesign.files.records import rows_of
 from lcdesign.measurements.public import cached_sources
 from lcdesign.molecules.standard import Unreadable
 from lcdesign.molecules.stereo import is_chiral
 from lcdesign.phases import KINDS
+from lcdesign.quantities import CLEARING, DELTA_EPS, MELTING
 from lcdesign.reports.molecules import explanation
 from lcdesign.reports.molecules.page import picture
 from lcdesign.reports.molecules.structures import drawing, laid_out
@@ -35,6 +36,7 @@ EXAMPLES = {
     "Dimer": "CB7CB",
     "Fluoro ester": "CCCC1CCC(c2ccc(C(=O)Oc3ccc(C#N)c(F)c3)cc2)CC1",
 }
+_COLOURINGS = (CLEARING.name, MELTING.name, "p_lc", DELTA_EPS.name)
 _CHANGES, _PARTS_SIZE = 40, (660, 260)
 
 
@@ -60,8 +62,9 @@ def standard_smiles(form: Form) -> Written:
 def answer(form: Form) -> dict[str, Any]:
     smiles = standard_smiles(form)
     mol, parts = laid_out(smiles), None
+    chosen = choose(form.text("colour_by") or CLEARING.name, _COLOURINGS, "target")
     try:
-        why, result = at_once(Call("explain", smiles), form)
+        why, result = at_once(Call("explain", smiles), form, explain_also=chosen == DELTA_EPS.name)
     except InputError:  # half drawn, or nothing like a mesogen
         call, result = at_once(Call("screen", smiles), form)
         commands, (row,) = [call.command], records(table_of(result))
@@ -69,11 +72,9 @@ def answer(form: Form) -> dict[str, Any]:
     else:
         explained, table = result.subject[0], table_of(result)
         commands, (row,) = [replace(why, verb="screen").command, why.command], records(explained.settled)
-        neighbours, targets = explained.neighbours, explanation.in_order(explained.targets)
-        chosen = form.text("colour_by") if form.text("colour_by") in targets else targets[0]
-        marks = explanation.marks_of(table, str(chosen))
+        neighbours, marks = explained.neighbours, explanation.marks_of(table, chosen)
         parts = {
-            "targets": targets,
+            "targets": _COLOURINGS,
             "chosen": chosen,
             "picture": data_address(drawing(mol, _PARTS_SIZE, "svg", [marks]), "svg"),
             "rows": records(table),
@@ -90,7 +91,7 @@ def answer(form: Form) -> dict[str, Any]:
 
 def warm_up() -> None:
     with suppress(InputError):  # the first drawing will say why
-        answer(Form({"structure": EXAMPLES["Bent-core"]}, {}))
+        answer(Form({"structure": EXAMPLES["Bent-core"], "colour_by": DELTA_EPS.name}, {}))
 
 
 def series(form: Form) -> str:

@@ -54,10 +54,10 @@ def screener_of(form: Form) -> Screener:
     return _screener(form.measured)
 
 
-def at_once(call: Call, form: Form) -> tuple[Call, Result]:
+def at_once(call: Call, form: Form, **instead: Any) -> tuple[Call, Result]:
     """With Δε, and from a model that has already learnt the user's compounds."""
     call, own = call.with_options(**ALSO), own_of(form)
-    return call.with_options(**own.options if own else {}), call.result(model=screener_of(form))
+    return call.with_options(**own.options if own else {}), call.result(model=screener_of(form), **instead)
 
 
 def informed(call: Call, form: Form, **instead: Any) -> tuple[Call, Result]:
