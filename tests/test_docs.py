@@ -10,7 +10,7 @@ import sys
 
 import pytest
 import typer
-from conftest import DATA, ROOT, cli
+from conftest import DATA, ROOT
 from typer.testing import CliRunner
 
 import lcdesign
@@ -43,12 +43,17 @@ def run(line):
     """In this process, so that the libraries are imported once."""
     result = CliRunner().invoke(build_app(), shlex.split(line)[1:], catch_exceptions=False)
     assert result.exit_code == 0 and result.output, (line, result.output)
+    return result.stdout
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh") or blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "(?:sh|console|python)")], ids=lambda p: p.name)
 def test_the_manuals_examples(page, folder):
-    for line in "".join(blocks(page, "sh")).splitlines():
-        run(line)
+    """A console block shows real output: all of it, or its first lines before one of three dots."""
+    for block in blocks(page, "(?:sh|console)"):
+        for example in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:] or block.splitlines():
+            line, *shown = example.strip().splitlines()
+            printed = run(line).strip().splitlines()
+            assert not shown or shown == ([*printed[: len(shown) - 1], "..."] if shown[-1] == "..." else printed)
     for code in blocks(page, "python"):
         subprocess.run([sys.executable, "-c", code], check=True)
     assert all(path.stat().st_size for path in folder.iterdir() if path.is_file())
@@ -58,12 +63,6 @@ def test_the_released_manuals_examples(folder):
     for line in (ROOT / "tests" / "released" / "commands.txt").read_text(encoding="utf-8").splitlines():
         run(line)
     subprocess.run([sys.executable, ROOT / "tests" / "released" / "script.py"], check=True)
-
-
-def test_the_readme_shows_real_output():
-    (shown,) = blocks(ROOT / "README.md", "console")
-    for line, *output in (part.strip().splitlines() for part in shown.split("$ ")[1:]):
-        assert cli(*shlex.split(line)[1:], cwd=ROOT).out.strip().splitlines() == output
 
 
 @pytest.mark.parametrize("path", [path for path in COMMANDS if path != ("app",)], ids=" ".join)  # see test_app_trust
