@@ -10,6 +10,8 @@ import numpy as np
 from lcdesign.learn.features import Features, Predictor
 from lcdesign.storage import stored
 
+_BLOCK_ROWS = 250  # a kernel's work arrays are ten times its size
+
 
 def squared_distances(a: np.ndarray, b: np.ndarray, b_squares: np.ndarray | None = None) -> np.ndarray:
     squares = (-2 * a) @ b.T
@@ -160,8 +162,11 @@ class KernelPredictor:
         """How the errors of these rows go together, scatter included."""
         rows = self.standardised(features)
         whitened = self._whitened(self.kernel(rows, self.references))
-        scatter = np.median(self.noise) * np.eye(len(rows))
-        return self.unit**2 * (self.kernel(rows, rows) - whitened @ whitened.T + scatter)
+        covariance = np.empty((len(rows), len(rows)))
+        for block in np.array_split(np.arange(len(rows)), 1 + len(rows) // _BLOCK_ROWS):
+            covariance[block] = self.kernel(rows.take(block), rows) - whitened[block] @ whitened.T
+        covariance[np.diag_indices(len(rows))] += np.median(self.noise)
+        return np.multiply(covariance, self.unit**2, out=covariance)
 
 
 @stored("hedged kernel")

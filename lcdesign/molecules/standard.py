@@ -234,6 +234,7 @@ def _standard_form(mol: Chem.Mol, text: str, cis_is_trans: bool) -> Molecule:
     order = list(map(int, flat.GetProp("_smilesAtomOutputOrder").strip("[,]").split(",")))
     rows = np.array(order)
     adjacency = Chem.GetAdjacencyMatrix(flat, useBO=True, force=True).take(rows, 0).take(rows, 1)
+    flat.ClearProp("AdjacencyMatrixBO")  # RDKit keeps a copy, which is half the size of the molecule
     starts, ends = adjacency.nonzero()
     orders = adjacency[starts, ends]
     labels = _ATOM.findall(key)

@@ -61,7 +61,9 @@ def error_covariance(predictor: Predictor, features: Features, half_width: np.nd
     else:
         covariance = _SHARED_ERROR + (1 - _SHARED_ERROR) * np.eye(len(features))
     scale = half_width / np.sqrt(np.diag(covariance))
-    return covariance * np.outer(scale, scale)
+    covariance *= scale
+    covariance *= scale[:, None]
+    return covariance
 
 
 def anchored(values: np.ndarray, covariance: np.ndarray, measured: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,13 @@
 """Which series are meant: by members, by templates, or by a file of compounds."""
 
+import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
 from lcdesign.errors import InputError
+from lcdesign.files.tables import Reading
+from lcdesign.molecules.formats.reading import read_chunks
 from lcdesign.molecules.homologues import find_chains, series_key
 from lcdesign.molecules.standard import Molecule, Structure, require_molecule, standardise
 from lcdesign.molecules.templates import Template
@@ -18,6 +23,21 @@ def for_members(items: Sequence[Structure], vary: str) -> list[Template]:
     if all(written) and not is_implied:
         raise InputError("a template says itself what varies, by {n} and {m}; give a member to use `vary` or `m`")
     return templates
+
+
+def refuse_too_many(source: Any, column: str | None, reader: Reading) -> None:
+    """Before a long table is read whole. A stream can be read only once."""
+    if isinstance(source, io.TextIOBase):
+        return
+    keys: set[str] = set()
+    with suppress(InputError):  # the full reading says it better
+        for chunk in read_chunks(source, MAX_SERIES + 1, column, reader):
+            if len(keys) + len(chunk.structures) > MAX_SERIES:
+                keys.update(series_key(one) for one in map(standardise, chunk.structures) if isinstance(one, Molecule))
+            if len(keys) > MAX_SERIES:
+                break
+    if len(keys) > MAX_SERIES:
+        raise InputError(f"over {MAX_SERIES} series, the limit for one report")
 
 
 def for_compounds(molecules: Sequence[Molecule], vary: str) -> tuple[list[Template], list[str]]:

@@ -67,6 +67,7 @@ def follow(
     vary = "free" if asked.m is not None and asked.vary.lower() == "both" else asked.vary
     items = source if isinstance(source, list | tuple) else [source]
     if any(isinstance(item, Path | pd.DataFrame | pd.Series | io.TextIOBase) for item in items):
+        choosing.refuse_too_many(source, column, replace(reader))
         own = read_measured(source, column, reader, targets, needs_values=False)
         templates, notes = choosing.for_compounds([one for one in own.sheet.molecules if one], vary)
     else:
@@ -168,7 +169,7 @@ def _one_series(
             if not np.isnan(known := as_target(values, name, everyone)).all():
                 centre, covariance = anchoring.anchored(estimate.value, covariance, known)
                 estimates[name] = Estimate.around(centre, np.sqrt(np.diag(covariance)), estimate.objections)
-            covariances[name] = covariance[np.ix_(shown, shown)]
+            covariances[name] = covariance.astype(np.float32)[np.ix_(shown, shown)]
     found = seen.over(screener.findings(everyone))
     phases = prediction.phases if "m" in table else anchoring.beyond_a_change(prediction.phases, seen.kinds, everyone)
     prediction = screener.settled(replace(prediction, estimates=estimates, phases=phases), seen, everyone).overruled(
