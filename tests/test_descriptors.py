@@ -10,6 +10,8 @@ from rdkit.Chem import AllChem
 import lcdesign
 from lcdesign import InputError
 from lcdesign.molecules.descriptors import calculation as ours
+from lcdesign.molecules.descriptors import topological
+from lcdesign.molecules.descriptors.topological import chi, paths
 from lcdesign.molecules.geometry.conformers import extended_conformer
 from lcdesign.molecules.standard import require_molecule
 
@@ -18,6 +20,48 @@ def test_values_equal_mordreds():
     theirs = Calculator(descriptors, ignore_3D=True)(Chem.MolFromSmiles(CB5)).fill_missing().asdict()
     row = lcdesign.descriptors(CB5).iloc[0]
     assert row[list(theirs)].to_numpy(float) == pytest.approx(np.array(list(theirs.values()), float), nan_ok=True)
+
+
+VARIED = {
+    "bent-core": BENT8,
+    "fused": "c1ccc2cccc2cc1 c1cc2ccc3cccc4ccc(c1)c2c34 c1ccc2[nH]ccc2c1 Cc1nnc(o1)-c1cccs1",
+    "bridged and small rings": "CC12CCC(CC1)C2 C1C2CC3CC1CC(C2)C3 C12C3C4C1C5C2C3C45 C1CC12CC2",
+    "sterol": "CC(C)CCCC(C)C1CCC2C1(CCC3C2CC=C4C3(CCC(C4)OC(C)=O)C)C",
+    "fragments": "[Na+].[Cl-] F[B-](F)(F)F.CC[n+]1ccn(C)c1 CCO.OC(=O)c1ccncc1 [H+].[Cl-]",
+    "one or two atoms": "C O [He] [Na+] CC FF C#N [C-]#[O+]",
+    "charges and radicals": "O=[N+]([O-])c1ccc(N)cc1 C[N+](C)(C)CC([O-])=O [CH3] C[CH]C CC1(C)CCCC(C)(C)N1[O]",
+    "isotopes": "[2H]C([2H])([2H])Oc1ccccc1[2H] [2H]O[2H] [13CH3]CC CC[13CH3]",
+    "other elements": "C[Si](C)(C)O[SiH3] OB(O)c1ccccc1 FC(Cl)(Br)I FS(F)(F)(F)(F)c1ccc(C#CC#N)cc1 C[PH2](C)C",
+    "metals": "C[Hg]C [Li]C O=[U]=O c1ccn(->[Pd](Cl)Cl)cc1 CC1=CC(C)=O->[Cu]2(O1)<-O=C(C)C=C(C)O2 C[Og]",
+    "a chain beyond the molecular ID's longest path": "C" * 40 + "O",
+}
+
+
+@pytest.fixture(scope="module")
+def taken_over():
+    return Calculator([getattr(descriptors, family) for family in topological.FAMILIES])
+
+
+def assert_equals_mordreds(calculator, smiles):
+    theirs = np.array(list(calculator(Chem.MolFromSmiles(smiles)).fill_missing()), float)
+    values = topological.describe(Chem.MolFromSmiles(smiles), topological.FAMILIES)
+    names = np.array(list(map(str, calculator.descriptors)))
+    found = np.array([values.get(name, np.nan) for name in names])
+    found, theirs = (np.where(np.isfinite(row), row, np.nan) for row in (found, theirs))
+    assert not list(names[~np.isclose(found, theirs, rtol=1e-10, atol=1e-10, equal_nan=True)]), smiles
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning:mordred")
+@pytest.mark.parametrize("kind", VARIED)
+def test_the_families_taken_over_equal_mordreds(kind, taken_over):
+    for smiles in VARIED[kind].split():
+        assert_equals_mordreds(taken_over, smiles)
+
+
+def test_paths_and_subgraphs_can_come_in_many_blocks(taken_over, monkeypatch):
+    monkeypatch.setattr(chi, "_BLOCK", 7)
+    monkeypatch.setattr(paths, "_BLOCK", 7)
+    assert_equals_mordreds(taken_over, "Oc1ccc2ccccc2c1")
 
 
 def test_spellings_and_enantiomers_agree_in_3d():

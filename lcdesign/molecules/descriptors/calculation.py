@@ -15,7 +15,7 @@ from rdkit import Chem, rdBase
 from lcdesign import __version__
 from lcdesign.errors import InputError
 from lcdesign.molecules.anatomy import Anatomy, dissect
-from lcdesign.molecules.descriptors import meanings, mesogen, shape_3d
+from lcdesign.molecules.descriptors import meanings, mesogen, shape_3d, topological
 from lcdesign.molecules.descriptors.cache import DescriptorCache
 from lcdesign.molecules.descriptors.dipoles import DIPOLES, dipole_matrix, dipoles
 from lcdesign.molecules.descriptors.order_rules import OrderRules
@@ -151,6 +151,17 @@ def _calculator(families: tuple[_Family, ...]) -> Any:
     return Calculator([catalogue()[name].mordred for family in families for name in family.names])
 
 
+def _mordred_values(mol: Chem.Mol, families: Sequence[_Family]) -> dict[str, float]:
+    quicker = [family.name for family in families if family.name in topological.FAMILIES]
+    values = topological.describe(mol, quicker)
+    if others := tuple(family for family in families if family.name not in quicker):
+        with _MORDRED_IN_USE:
+            result = _calculator(others)(mol)
+        # Mordred's own `asdict` would spell every name again.
+        values.update(zip([name for family in others for name in family.names], result.fill_missing()))
+    return values
+
+
 def _would_stall(family: str, molecule: Molecule, anatomy: Anatomy) -> bool:
     fused = max((len(unit.rings) for unit in anatomy.units), default=0)
     return (
@@ -164,8 +175,10 @@ def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None
     from rdkit.Chem import rdMolDescriptors
 
     anatomy = dissect(molecule)
-    found: dict[str, Any] = mesogen.describe(molecule, anatomy, OrderRules()).values
     asked = {family.name for family in families}
+    found: dict[str, Any] = {}
+    if "mesogen2d" in asked:
+        found |= mesogen.describe(molecule, anatomy, OrderRules()).values
     if "parts" in asked:
         found |= zip(PARTS, part_matrix([molecule], [build_of(molecule, anatomy)], list(PARTS))[0])
     if "dipoles" in asked:
@@ -185,7 +198,6 @@ def _calculate(molecule: Molecule, families: list[_Family], own: Chem.Mol | None
                 and not _would_stall(family.name, molecule, anatomy)
             )
             if mol and chosen:
-                with _MORDRED_IN_USE:
-                    found |= _calculator(chosen)(mol).fill_missing().asdict()
+                found |= _mordred_values(mol, chosen)
     rows = {f.signature: np.array([found.get(name, np.nan) for name in f.names], dtype=float) for f in families}
     return {signature: np.where(np.isfinite(row), row, np.nan) for signature, row in rows.items()}
