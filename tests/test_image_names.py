@@ -39,9 +39,14 @@ def camera(tmp_path_factory):
     return folder
 
 
+def trained_without_the_cameras_run(method):
+    runs = pd.read_csv(RUNS / "runs.csv").query("file != 'run1'")
+    return lcdesign.texture_train(runs.assign(file=[RUNS / name for name in runs["file"]]), method=method)
+
+
 @pytest.fixture(scope="module")
 def model():
-    return lcdesign.texture_train(RUNS / "runs.csv", method="knn")
+    return trained_without_the_cameras_run("default")
 
 
 @given(
@@ -140,6 +145,12 @@ def test_camera_names(camera, model):
     assert result.attrs["sequences"] == {} and "frame number" in result.notes[0]
     sequences = lcdesign.texture_predict(camera, model, start=27, rate=1).attrs["sequences"]
     assert list(sequences.values()) == ["SmA 33.5 N 40.5 Iso"]
+
+
+@pytest.mark.xfail(strict=True, reason="from two other runs, nearest neighbours call this run's smectic nematic")
+def test_nearest_neighbours_read_the_cameras_run(camera):
+    found = lcdesign.texture_predict(camera, trained_without_the_cameras_run("knn"), start=27, rate=1)
+    assert list(found.attrs["sequences"].values()) == ["SmA 33.5 N 40.5 Iso"]
 
 
 def test_up_and_down():

@@ -102,6 +102,37 @@ def test_a_sequence_never_skips_the_dark_frames(tmp_path, knows_dark, method):
     assert list(lcdesign.texture_predict(run, model).attrs["sequences"].values()) == ["Iso 40.5 N 33.5 SmA"]
 
 
+def test_a_dark_16_bit_frame_is_dark_or_unknown(tmp_path):
+    rng = np.random.default_rng(0)
+
+    def save(path, pixels):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        levels = 220.0 * pixels[..., 1] + rng.normal(0, 100, pixels.shape[:2])
+        Image.fromarray(levels.clip(0).astype(np.uint16)).save(path)
+
+    for seed in range(3):
+        for label, pixels in zip(("N", "Iso"), frames(np.array([37, 44]), 41, size=48, seed=seed)):
+            save(tmp_path / ("known" if seed else "new") / label / f"{seed}.png", pixels)
+    deep = lcdesign.texture_train(tmp_path / "known", method="knn")
+    assert lcdesign.texture_predict(tmp_path / "new" / "Iso", deep)["dark_share"].item() == 1
+    shallow = lcdesign.texture_train(RUNS / "runs.csv", method="knn")
+    dark, bright = lcdesign.texture_predict(tmp_path / "new", shallow).itertuples()
+    assert np.isnan(dark.dark_share) and not dark.in_domain and "bit depth" in dark.reason and bright.dark_share < 0.25
+
+
+def test_a_dark_frame_does_not_pass_for_a_bright_phase(tmp_path):
+    """Ordinal patterns ignore brightness, so a noisy black field has those of a fine grain."""
+    rng = np.random.default_rng(0)
+    for seed in range(4):
+        write_run(tmp_path / "known" / "N" / str(seed), np.array([37]), 41, size=48, seed=seed)
+        (folder := tmp_path / "known" / "Cr" / str(seed)).mkdir(parents=True)
+        Image.fromarray(rng.integers(200, 225, (48, 48), dtype=np.uint8)).save(folder / "0.png")
+    Image.fromarray(rng.integers(25, size=(48, 48), dtype=np.uint8)).save(tmp_path / "dark.png")
+    model = lcdesign.texture_train(tmp_path / "known", method="knn")
+    (row,) = lcdesign.texture_predict(tmp_path / "dark.png", model).itertuples()
+    assert row.novelty < 1 and not row.in_domain and row.reason == "dark, which Cr was not in training"
+
+
 def test_a_column_that_numbers_the_frames_earns_no_score():
     files = sorted((RUNS / "run1").iterdir())
     table = pd.DataFrame(

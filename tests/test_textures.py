@@ -120,8 +120,9 @@ def test_a_sequence_labels_its_frames_and_comes_back(phase_model, tmp_path):
 
 def test_strange_images_are_flagged_and_scales_are_matched(phase_model, tmp_path):
     Image.fromarray(np.tile(np.arange(64, dtype=np.uint8) % 8 * 30, (64, 1))).save(tmp_path / "stripes.png")
-    Image.open(RUNS / "run1" / "37.00C.jpg").resize((256, 256), Image.Resampling.LANCZOS).save(tmp_path / "zoomed.png")
-    assert not lcdesign.texture_predict(tmp_path, phase_model)["in_domain"].any()
+    Image.fromarray(next(frames(np.array([37]), 40.5, size=64, seed=9))).save(tmp_path / "new.jpg", quality=90)
+    Image.open(tmp_path / "new.jpg").resize((256, 256), Image.Resampling.LANCZOS).save(tmp_path / "zoomed.png")
+    assert not lcdesign.texture_predict(list(tmp_path.glob("*.png")), phase_model)["in_domain"].any()
     assert lcdesign.texture_predict(tmp_path / "zoomed.png", phase_model, um_per_pixel=0.25)["in_domain"].all()
 
 
@@ -147,9 +148,10 @@ def test_loose_images_are_not_given_a_flattering_score(tmp_path):
     assert model.report.empty and "Not validated" in model.card["notes"][-1]
 
 
-def test_regression_on_temperature():
+def test_regression_on_temperature(tmp_path):
     model = lcdesign.texture_train(RUNS, labelling=Labelling("temperature"))
-    row = lcdesign.texture_predict(RUNS / "run1" / "30.00C.jpg", model).iloc[0]
+    run = write_run(tmp_path, np.arange(27.0, 47), 40.5, 33.5, suffix="jpg", size=64, fan_share=0.7, seed=9)
+    row = lcdesign.texture_predict(run / "30.00C.jpg", model).iloc[0]
     assert (
         row["temperature_lo"] < 30 < row["temperature_hi"]
         and model.report["mae"].iloc[-1] < model.report["dummy_mae"].iloc[-1]

@@ -44,6 +44,7 @@ def test_real_runs(real_runs, name, middles):
     forwards, backwards = (lcdesign.texture_transitions(real_runs / name, start=0, rate=rate) for rate in (1, -1))
     for found in (forwards["temperature"], -backwards["temperature"]):
         assert len(found) == len(middles) and all(low <= at <= high for at, (low, high) in zip(found, middles))
+    assert set(forwards["warning"]) <= {"", "unfinished"}
     assert name != "Isotropic_to_Smectic_F_2" or (backwards["kind"][0] == "clearing" and backwards["width"][0] > 80)
 
 
@@ -285,6 +286,46 @@ def test_automatic_exposure_does_not_hide_the_clearing(tmp_path, pictures):
     glow = np.linspace(60, 110, pictures["G"].shape[1])[None, :, None] + 0 * pictures["G"]
     found = lcdesign.texture_transitions(filmed(tmp_path, pictures | {"L": glow}, "G" * 12 + "/--" + "L" * 12))
     assert found[["kind", "temperature"]].to_numpy().tolist() == [["clearing", pytest.approx(12, abs=0.3)]]
+    assert list(found["warning"]) == ["auto exposure"]
+
+
+def magnified(pixels, factor):
+    height, width = pixels.shape[:2]
+    left, top = (0.52 - 0.5 / factor) * width, (0.5 - 0.5 / factor) * height  # a little off the centre
+    box = (left, top, left + width / factor, top + height / factor)
+    return np.asarray(Image.fromarray(pixels).resize((width, height), Image.Resampling.BICUBIC, box))
+
+
+@pytest.mark.parametrize(("script", "factor"), [("FFFFFFZZZZZZ", 2), ("ZZZZZZFFFFFF", 5), ("FFFFFF--ZZZZZZ", 2.5)])
+def test_a_change_of_objective_is_named_and_not_counted(tmp_path, pictures, script, factor):
+    run = filmed(tmp_path, pictures | {"Z": magnified(pictures["F"], factor)}, script + "-" * 6)
+    events = lcdesign.texture_transitions(run, table="events")
+    assert list(events["kind"]) == ["objective", "clearing"] and events["temperature"][1] == len(script) - 0.5
+
+
+@pytest.mark.parametrize(
+    ("script", "rows"),
+    [
+        ("GGGGGGGGBBBBBBBB", [["dark patch", 7.5, "partial"]]),
+        ("GGGGGGBBBBBBBBBB------", [["dark patch", 5.5, "partial"], ["clearing", 15.5, ""]]),
+        ("GGGGGGGGGGFFSSSSSSSSSS", [["texture", 11, "two steps"]]),
+        ("GGGGGGGGF------", [["clearing", 8.5, "two steps"]]),
+        ("GGGGGGGGMMMMMMMM", [["texture", 7.5, "turns blank"]]),
+    ],
+    ids=["bubble", "bubble and clearing", "two textures", "narrow phase", "lambda plate"],
+)
+def test_a_row_that_may_mislead_says_so(tmp_path, pictures, script, rows):
+    down, across = np.indices(pictures["G"].shape[:2])
+    bubble = np.where(np.hypot(down - 72, across - 100)[..., None] < 58, pictures["-"], pictures["G"])
+    more = {"B": bubble, "M": 0 * pictures["G"] + [170, 40, 150]}
+    result = lcdesign.texture_transitions.result(filmed(tmp_path, pictures | more, script))
+    _, found, summary, _ = result.subject
+    assert found[["kind", "temperature", "warning"]].to_numpy().tolist() == rows and found["note"][0]
+    assert list(summary["warning"]) == list(found["warning"])
+
+
+def test_a_rate_in_the_wrong_unit_marks_its_rows():
+    assert list(lcdesign.texture_transitions(IMAGES / "biphasic", start=70, rate=60)["warning"]) == ["ramp"]
 
 
 def recorded(path, pictures, holds=1):
@@ -357,6 +398,18 @@ def test_a_log_that_cannot_be_placed(tmp_path, video, text, words):
     (tmp_path / "log.csv").write_text(text, encoding="utf-8")
     with pytest.raises(InputError, match=words):
         lcdesign.texture_transitions(video, temperatures=tmp_path / "log.csv")
+
+
+def test_a_log_that_may_have_begun_before_its_video(tmp_path, video):
+    log = tmp_path / "log.csv"
+    log.write_text(log_of(lambda second: second + 10, seconds=range(-10, 60)), encoding="utf-8")
+    (guessed,) = lcdesign.texture_transitions(video, temperatures=log).itertuples()
+    (placed,) = lcdesign.texture_transitions(video, temperatures=log, offset=10).itertuples()
+    assert (placed.temperature, placed.warning) == (pytest.approx(36.5, abs=0.06), "")
+    assert guessed.warning == "log start" and f"at {placed.temperature} °C" in guessed.note
+    labelling = lcdesign.Labelling(sequence="N 36.5 Iso", thermometer=lcdesign.Thermometer(log))
+    with pytest.raises(InputError, match=r"2\.0 °C out"):
+        lcdesign.texture_train(video, method="knn", labelling=labelling)
 
 
 def test_a_log_s_noise_is_averaged_and_counted(clears_midway):

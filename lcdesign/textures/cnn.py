@@ -178,8 +178,8 @@ def fit_network(
     )
     # Adam's weight decay is the gradient of the L2 penalty; biases and batch norm go free.
     groups = [
-        {"params": [p for p in network.parameters() if (p.ndim > 1) == decays], "weight_decay": 2 * options.l2 * decays}
-        for decays in (True, False)
+        {"params": [p for p in network.parameters() if p.ndim > 1], "weight_decay": 2 * options.l2},
+        {"params": [p for p in network.parameters() if p.ndim <= 1], "weight_decay": 0.0},
     ]
     optimiser = torch.optim.Adam(groups, options.learning_rate or (5e-5 if is_binary else 1e-4))
 

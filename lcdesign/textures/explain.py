@@ -13,7 +13,7 @@ from lcdesign.files.tables import Reading
 from lcdesign.learn.validation import balanced
 from lcdesign.parallel import LOCAL, Workers
 from lcdesign.results import Result, verb
-from lcdesign.textures.features import MEANINGS, portrait
+from lcdesign.textures.features import explained, portrait
 from lcdesign.textures.featuriser import TextureFeaturiser
 from lcdesign.textures.frames import IMAGES, cropped, frames_of, image_files, parse_crop
 from lcdesign.textures.training.examples import Examples, Labelling, read_examples
@@ -32,14 +32,8 @@ class Explanation:
 def _pattern_examples(
     data: Any, labelling: Labelling | None, crop: Any, workers: Workers, reading: Reading, needs_labels: bool = True
 ) -> Examples:
-    return read_examples(
-        data,
-        labelling or Labelling(),
-        TextureFeaturiser("patterns", False, parse_crop(crop)),
-        workers,
-        reading,
-        needs_labels,
-    )
+    featuriser = TextureFeaturiser("patterns", colour=False, crop=parse_crop(crop))
+    return read_examples(data, labelling or Labelling(), featuriser, workers, reading, needs_labels)
 
 
 @verb
@@ -73,8 +67,8 @@ def texture_explain(
     if shap:
         import_extra("shap", "explain")
     examples = _pattern_examples(data, labelling, crop, workers, Reading(**reading))
-    explained = explanation(examples, shap, seed)
-    return Result([explained.table], examples.notes, "images.explanation", (explained,))
+    found = explanation(examples, shap, seed)
+    return Result([found.table], examples.notes, "images.explanation", (found,))
 
 
 def _of_one_image(paths: list[Path], crop: list[int]) -> Result:
@@ -82,11 +76,7 @@ def _of_one_image(paths: list[Path], crop: list[int]) -> Result:
         found = portrait(cropped(next(frames_of(paths)).pixels(), crop))
     except ValueError as error:
         raise InputError(f"{paths[0]}: {error}") from error
-    rows = [
-        (name, float(f"{value:.4g}"), MEANINGS[name]) for name, value in (found["measures"] | found["light"]).items()
-    ]
-    table = pd.DataFrame(rows, columns=["measure", "value", "note"])
-    return Result([table], report="images.portrait", subject=(paths, crop, 1, 1))
+    return Result([explained(found)], report="images.portrait", subject=(paths, crop, 1, 1))
 
 
 def explanation(examples: Examples, with_shap: bool, seed: int) -> Explanation:

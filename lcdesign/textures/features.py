@@ -82,6 +82,13 @@ def portrait(pixels: np.ndarray, delay: int = 1) -> dict[str, dict[str, float]]:
     return {kind: dict(zip(names, _values(pixels, [kind], delay).tolist())) for kind, names in COLUMNS.items()}
 
 
+def explained(features: dict[str, dict[str, float]]) -> pd.DataFrame:
+    """The measures of a `portrait`, each with what it means."""
+    measures = features["measures"] | features["light"]
+    rows = [(name, float(f"{value:.4g}"), MEANINGS[name]) for name, value in measures.items()]
+    return pd.DataFrame(rows, columns=["measure", "value", "note"])
+
+
 def map_frames(work: Callable[[list[Frame]], S], paths: Iterable[Path], every: int, workers: Workers) -> Iterable[S]:
     return workers.progress(map_chunks(work, frame_chunks(frames_of(paths, every)), workers), "frames", None, len)
 
@@ -122,10 +129,10 @@ def _values(pixels: np.ndarray, kinds: list[str], delay: int) -> np.ndarray:
         entropies = [ordinal.permutation_entropy(shares), ordinal.statistical_complexity(shares)]
         values["measures"] = np.array(entropies + network_metrics(values["edges"]))
     if "light" in kinds:
-        small, top = light.small_copy(pixels), light.full_scale(pixels)
-        values["light"] = np.array(
-            light.measures(float(light.dark_area(small, top).mean()), light.colour_of(small), top)
-        )
+        top = light.full_scale(pixels)
+        dark = light.dark_area_alone(pixels, top)
+        dark_share = np.nan if dark is None else float(dark.mean())
+        values["light"] = np.array(light.measures(dark_share, light.colour_of(light.small_copy(pixels)), top))
     return np.concatenate([values[kind] for kind in kinds])
 
 

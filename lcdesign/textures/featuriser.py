@@ -11,7 +11,8 @@ from lcdesign.ordinal.catalogue import PATTERN_SHAPES
 from lcdesign.ordinal.counting import stacked_pattern_frequencies, weighted_pattern_frequencies
 from lcdesign.storage import stored
 from lcdesign.textures import light
-from lcdesign.textures.frames import MAX_PIXELS, cropped, resized, tiles_of
+from lcdesign.textures.formats.pixels import MAX_PIXELS
+from lcdesign.textures.frames import cropped, resized, tiles_of
 
 LIT, BY_SIZE = "lit", "by size"
 LEAST_LIT_SIDE = 192  # smaller frames make tiles too small for the coarse scales
@@ -62,7 +63,9 @@ class TextureFeaturiser:
         side = min(prepared.shape[:2])
         if self.kind == LIT and not self.tile:
             return side // min(max(side // (LEAST_LIT_SIDE // 3), 1), 3)
-        return self.tile or (self.cnn_size and (side // 2 if side >= 1024 else side))
+        if self.tile or not self.cnn_size:
+            return self.tile or 0
+        return side // 2 if side >= 1024 else side
 
     def describe_tiles(self, image: np.ndarray, tiles: Sequence[np.ndarray]) -> Described:
         peak = 255 if image.dtype == np.uint8 else max(float(np.nanmax(image)), 1e-12)
@@ -88,7 +91,9 @@ class TextureFeaturiser:
     def _rows(self, tiles: Sequence[np.ndarray]) -> np.ndarray:
         planes = []
         for tile in tiles:
-            planes += [ordinal.grey_levels(tile), *(np.ascontiguousarray(tile[..., c]) for c in range(3 * self.colour))]
+            planes.append(ordinal.grey_levels(tile))
+            if self.colour:
+                planes += [np.ascontiguousarray(tile[..., channel]) for channel in range(3)]
         measure = _PAPER.get(self.kind)
         rows = np.array(list(map(measure, planes))) if measure else _multiscale(self.scales, np.dstack(planes))
         return rows.reshape(len(tiles), -1)
@@ -127,7 +132,5 @@ def _of_lit_parts(top: float, tile: np.ndarray) -> np.ndarray:
         light.extreme_within(dark, np.minimum, 4).mean(),
         light.extreme_within(dark, np.maximum, 2).mean(),
     ]
-    levels = np.quantile(light.strongest(small[::2, ::2]), [0.05, 0.25, 0.5, 0.75, 0.9]) / max(
-        light.brightest(small), 0.3 * top
-    )
-    return np.r_[np.sqrt(np.concatenate(shares)), areas, levels]
+    levels = np.quantile(light.strongest(small[::2, ::2]), [0.05, 0.25, 0.5, 0.75, 0.9])
+    return np.r_[np.sqrt(np.concatenate(shares)), areas, levels / max(light.brightest(small), 0.3 * top)]

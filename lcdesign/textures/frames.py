@@ -13,7 +13,6 @@ from PIL import Image
 from lcdesign.errors import InputError, import_extra
 from lcdesign.files.folders import files_in
 from lcdesign.storage import stored
-from lcdesign.textures.formats.pixels import MAX_PIXELS as MAX_PIXELS
 from lcdesign.textures.formats.stills import read_still
 from lcdesign.textures.formats.tiff import Plane, is_tiff, list_frames, read_planes
 from lcdesign.textures.formats.video import read_video
@@ -39,12 +38,22 @@ class Frame:
     file_bytes: int = 0
     modified_ns: int = 0
 
+    @property
+    def label(self) -> str:
+        """For messages."""
+        return f"{self.path}, frame {self.index}" if self.in_stack else str(self.path)
+
+    @property
+    def caption(self) -> str:
+        """For figures."""
+        return f"{self.path.name} #{self.index}" if self.in_stack else self.path.name
+
     def pixels(self) -> np.ndarray:
         if self.fault:
             raise InputError(self.fault)
         if self.decoded is not None:
             return self.decoded
-        if _is_video(self.path):
+        if is_video(self.path):
             return next(islice(_video_frames(self.path), self.index, None)).pixels()
         return read_planes(self.path, self.planes) if self.planes else read_still(self.path)
 
@@ -60,15 +69,15 @@ def frames_of(paths: Iterable[Path], every: int = 1) -> Iterator[Frame]:
     paths = list(paths)
     if every < 1:
         raise InputError("`every` must be at least 1")
-    if every > 1 and not any(_is_video(path) or _still_frames(path)[0].in_stack for path in paths):
+    if every > 1 and not any(is_video(path) or _still_frames(path)[0].in_stack for path in paths):
         raise InputError("`every` thins out videos and stacks, and these are all single images; leave it out")
     for path in paths:
-        yield from _video_frames(path, every) if _is_video(path) else _still_frames(path, every)
+        yield from _video_frames(path, every) if is_video(path) else _still_frames(path, every)
 
 
 def frame_at(path: Path, index: int) -> Frame:
     """A frame by the two things that our tables say of it."""
-    return Frame(path, index, True) if _is_video(path) else _still_frames(path)[index]
+    return Frame(path, index, True) if is_video(path) else _still_frames(path)[index]
 
 
 def frame_chunks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
@@ -86,7 +95,7 @@ def frame_chunks(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
         yield chunk
 
 
-def _is_video(path: Path) -> bool:
+def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEOS
 
 

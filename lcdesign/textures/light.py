@@ -12,6 +12,8 @@ ALL_DARK = 0.92  # of the field; the rest may be dust
 SMALL_SIDE = 160  # pixels; the longest side of a small copy
 _BLACKEST, _ABOVE_BLACK, _DIMMEST, _FAINTEST = 0.22, 0.1, 0.35, 0.12  # as shares of the brightest level
 _BLANK, _GREYEST = 0.06, 0.4
+_ONLY_NOISE, _ONLY_GLOW = 0.4, 0.04  # the mean of 4 × 4 pixels keeps a quarter of their noise
+_DEEPEST = 2.0**16
 
 
 def channels(pixels: np.ndarray) -> np.ndarray:
@@ -35,14 +37,32 @@ def small_copy(pixels: np.ndarray) -> np.ndarray:
 
 def full_scale(pixels: np.ndarray) -> float:
     """A deep image does not say how many of its bits the camera has, so the fewest from 12 are taken."""
-    most = float(pixels.max())
     if pixels.dtype == np.uint8:
         return 255.0
-    return (
-        1.0
-        if pixels.dtype.kind == "f" and most <= 1
-        else 2 ** np.ceil(np.log2(max(most, 4095 if pixels.dtype.kind != "f" else 255)))
-    )
+    most, is_float = float(pixels.max()), pixels.dtype.kind == "f"
+    if is_float and most <= 1:
+        return 1.0
+    return float(2 ** np.ceil(np.log2(max(most, 255 if is_float else 4095))))
+
+
+def is_featureless(small: np.ndarray) -> bool:
+    """Whether it shows only noise, which averaging removes, and an even glow."""
+    fine, coarse = (np.abs(np.diff(strongest(copy))).mean() for copy in (small, shrunk(small, 4)))
+    return bool(coarse < max(_ONLY_NOISE * fine, _ONLY_GLOW * small.mean()))
+
+
+def dark_area_alone(pixels: np.ndarray, top: float, camera_top: float | None = None) -> np.ndarray | None:
+    """The `dark_area` of a frame without its run. `top` is its own `full_scale`, and `camera_top` that of its fellows.
+
+    None where it cannot be told: an empty 16-bit frame may be a dark field, or a bright one from a 12-bit camera.
+    """
+    small = small_copy(pixels)
+    dark = dark_area(small, top)
+    if top == 255 or pixels.dtype.kind == "f" or dark.mean() > ALL_DARK or not is_featureless(small):
+        return dark
+    if camera_top:
+        return dark_area(small, max(top, camera_top))
+    return None if dark_area(small, _DEEPEST).mean() > ALL_DARK else dark
 
 
 def strongest(small: np.ndarray) -> np.ndarray:
@@ -92,11 +112,8 @@ def dark_area(small: np.ndarray, top: float) -> np.ndarray:
 
 def colour_of(small: np.ndarray) -> np.ndarray:
     """The mean red, green and blue."""
-    return np.broadcast_to(
-        np.full(small.shape[0] * small.shape[1], 1 / small[..., 0].size, np.float32)
-        @ small.reshape(-1, small.shape[2]),
-        3,
-    )
+    rows = small.reshape(-1, small.shape[2])
+    return np.broadcast_to(np.full(len(rows), 1 / len(rows), np.float32) @ rows, 3)  # far quicker than `mean`
 
 
 def measures(dark_share: float, colour: np.ndarray, top: float) -> list[float]:

@@ -19,7 +19,7 @@ class TileMap(NamedTuple):
     classes: np.ndarray  # rows × columns
     chances: np.ndarray  # of each tile's class
     picture: np.ndarray
-    dark: float  # its dark share
+    dark: float  # its dark share; NaN where that cannot be told
     is_lit: np.ndarray  # for each tile, whether it has hardly any dark
 
 
@@ -41,24 +41,22 @@ def see(model: TextureModel, image: np.ndarray, um_per_pixel: float | None = Non
         side = shortest // min(max(shortest // _LEAST_TILE, 1), 3)
         values = model.values(featuriser.describe_tiles(image, tiles_of(picture, side)))
     chances, shape = model.chances(values), (picture.shape[0] // side, picture.shape[1] // side)
-    dark = light.dark_area(light.small_copy(picture), light.full_scale(image))
-    covered = dark[
-        : max(len(dark) * shape[0] * side // len(picture), 1),
-        : max(dark.shape[1] * shape[1] * side // picture.shape[1], 1),
-    ]
-    is_lit = (
-        np.asarray(Image.fromarray(covered.astype(np.float32)).resize(shape[::-1], Image.Resampling.BOX))
-        < PARTLY_DARK[0]
-    )
-    tiles = TileMap(
-        side,
-        chances.argmax(axis=1).reshape(shape),
-        chances.max(axis=1).reshape(shape),
-        picture,
-        float(dark.mean()),
-        is_lit,
-    )
-    return Seen(whole, float(np.median(novelty)), tiles)
+    dark = light.dark_area_alone(picture, light.full_scale(image), model.card.get("full_scale"))
+    if dark is None:
+        dark_share, is_lit = np.nan, np.zeros(shape, dtype=bool)
+    else:
+        dark_share, is_lit = float(dark.mean()), _by_tile(dark, picture, side) < PARTLY_DARK[0]
+    classes, sureness = chances.argmax(axis=1).reshape(shape), chances.max(axis=1).reshape(shape)
+    return Seen(whole, float(np.median(novelty)), TileMap(side, classes, sureness, picture, dark_share, is_lit))
+
+
+def _by_tile(small: np.ndarray, picture: np.ndarray, side: int) -> np.ndarray:
+    """The mean of a small map of the picture within each whole tile."""
+    down, across = picture.shape[0] // side, picture.shape[1] // side
+    height = max(small.shape[0] * down * side // picture.shape[0], 1)
+    width = max(small.shape[1] * across * side // picture.shape[1], 1)
+    covered = Image.fromarray(small[:height, :width].astype(np.float32))
+    return np.asarray(covered.resize((across, down), Image.Resampling.BOX))
 
 
 def phases_in(model: TextureModel, seen: Seen) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from lcdesign.textures import mixed
 from lcdesign.textures.cnn import Convolutional
 from lcdesign.textures.features import frame_table, map_frames, measure_frames
 from lcdesign.textures.frames import Frame, image_files, parse_crop
+from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.model import TextureModel
 from lcdesign.textures.runs.temperatures import Thermometer
 from lcdesign.textures.sequences import LEAST_RUN, phase_sequences
@@ -45,7 +46,9 @@ def texture_predict(
         **temperatures: As for `texture_transitions`.
 
     Example:
-        >>> model = lcdesign.texture_train("data/simulated-textures/runs.csv", method="knn")
+        >>> others = ["data/simulated-textures/run2", "data/simulated-textures/run3"]
+        >>> labelling = lcdesign.Labelling(sequence="SmA 33.5 N 40.5 Iso", margin_c=1.5)
+        >>> model = lcdesign.texture_train(others, method="knn", labelling=labelling)
         >>> lcdesign.texture_predict("data/simulated-textures/run1/46.00C.jpg", model)["label"].tolist()
         ['Iso']
     """
@@ -93,29 +96,51 @@ def texture_predict(
     )
 
 
+class _Verdict(NamedTuple):
+    values: np.ndarray
+    novelty: float
+    dark: float
+    mixture: str
+    objection: str  # why the frame is out of the domain, if it is
+
+
+def _verdict(model: TextureModel, image: np.ndarray, um_per_pixel: float | None) -> _Verdict:
+    seen = mixed.see(model, image, um_per_pixel)
+    dark, mixture = seen.tiles.dark if seen.tiles else 0.0, mixed.in_words(mixed.phases_in(model, seen))
+    return _Verdict(np.atleast_1d(seen.values), seen.novelty, dark, mixture, _objection(model, seen, dark))
+
+
+def _objection(model: TextureModel, seen: mixed.Seen, dark: float) -> str:
+    if np.isnan(dark):
+        return "blank, and either dark or bright, as the camera's bit depth is not known"
+    if seen.novelty > 1:
+        return "unlike every training image"
+    # Patterns ignore brightness, so a noisy black field can pass for a fine grain. Older models have no such list.
+    if dark > ALL_DARK and (label := model.labels[int(seen.values.argmax())]) in model.card.get("bright_classes", ()):
+        return f"dark, which {label} was not in training"
+    return ""
+
+
 def _predicted_rows(model: TextureModel, um_per_pixel: float | None, frames: list[Frame]) -> pd.DataFrame:
     """The last columns, from `in_stack` on, are for `phase_sequences`."""
 
-    def measure(frame: Frame) -> tuple[np.ndarray, str]:
-        seen = mixed.see(model, frame.pixels(), um_per_pixel)
-        dark = seen.tiles.dark if seen.tiles else 0
-        return np.r_[seen.values, seen.novelty, dark], mixed.in_words(mixed.phases_in(model, seen))
-
-    done, found = zip(*measure_frames(measure, frames))
-    rows = np.array([own[0] if own else np.full((len(model.labels) or 1) + 2, np.nan) for own in found])
-    values, novelty, mixtures = rows[:, :-2], rows[:, -2], [own[1] if own else "" for own in found]
+    measured = measure_frames(lambda frame: _verdict(model, frame.pixels(), um_per_pixel), frames)
+    unread = _Verdict(np.full(len(model.labels) or 1, np.nan), np.nan, np.nan, "", "")
+    done, verdicts = [frame for frame, _ in measured], [verdict or unread for _, verdict in measured]
+    values, novelty, dark, mixtures, objections = map(np.array, zip(*verdicts))
     name = model.card["target"]
     columns: dict[str, Any]
     if model.labels:
-        columns = {"label": [model.labels[row.argmax()] if own else None for row, own in zip(values, found)]}
+        columns = {"label": [None if frame.fault else model.labels[row.argmax()] for row, frame in zip(values, done)]}
         columns |= {f"p_{label}": chance.round(3) for label, chance in zip(model.labels, values.T)}
-        columns |= {"mixed": list(map(bool, mixtures)), "dark_share": rows[:, -1].round(3)}
+        columns |= {"mixed": mixtures != "", "dark_share": dark.round(3)}
     else:
         half_width = model.conformal.half_width(np.maximum(novelty, 1)) if model.conformal else np.nan
         columns = Estimate.around(values[:, 0], half_width).rounded(4).columns(name)
         columns = {"label": columns[name]} | columns
-    table = frame_table(done, pd.DataFrame(columns | {"novelty": novelty.round(2), "in_domain": novelty <= 1}))
-    remarks = zip(table["reason"], mixtures, np.where(novelty > 1, "unlike every training image", ""))
+    columns |= {"novelty": novelty.round(2), "in_domain": ~np.isnan(novelty) & (objections == "")}
+    table = frame_table(done, pd.DataFrame(columns))
+    remarks = zip(table["reason"], mixtures, objections)
     table["reason"] = ["; ".join(filter(None, own)) for own in remarks]
     return table.assign(
         **{name: [getattr(frame, name) for frame in done] for name in ("in_stack", "seconds", "modified_ns")}

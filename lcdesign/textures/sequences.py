@@ -19,6 +19,7 @@ from lcdesign.textures.runs.temperatures import Thermometer, split_runs
 LEAST_RUN = 4
 _SWITCH_COST = 3.0  # in nats: one odd frame does not make a phase
 _TOO_STRANGE = 0.1  # of a run's frames
+_MISPLACED_C = 0.5
 
 
 def phase_sequences(
@@ -37,23 +38,29 @@ def phase_sequences(
             row["in_stack"],
             row["seconds"],
             None,
-            row["reason"] * (row["status"] == "error"),
+            row["reason"] if row["status"] == "error" else "",
             modified_ns=row["modified_ns"],
         )
         for row in table.to_dict("records")
     ]
-    temperatures, times, _, remarks = thermometer.read(frames, reading)
+    timing = thermometer.read(frames, reading)
+    temperatures = timing.celsius
     table.insert(table.shape[1] - 3, "temperature", temperatures.round(4))
+    if timing.latest is not None:
+        for row in np.flatnonzero(np.abs(timing.latest - temperatures) > _MISPLACED_C).tolist():
+            remark = f"at {timing.latest[row]:.1f} °C if the frames end with the log"
+            table.loc[row, "reason"] = "; ".join(filter(None, (table["reason"][row], remark)))
     labels, gains, may_be_dark = _gains(table, model)
     is_dark, is_strange = table["dark_share"].to_numpy() > ALL_DARK, ~(table["in_domain"] | table["mixed"]).to_numpy()
-    sequences, notes, seen = {}, list(remarks), Counter[str]()
-    for run in split_runs(frames, temperatures, times):
+    sequences, notes, seen = {}, list(timing.notes), Counter[str]()
+    for run in split_runs(frames, temperatures, timing.places):
         if len(run.rows) < LEAST_RUN:
             continue
         rows = run.rows if run.direction == "heating" else run.rows[::-1]
         path, words, position = _steady_path(gains[rows], is_dark[rows], may_be_dark), list[str](), 0
         for label, members in groupby(path):
-            words += [plain(round(temperatures[rows[position - 1 : position + 1]].mean(), 2))] if position else []
+            if position:
+                words.append(plain(round(temperatures[rows[position - 1 : position + 1]].mean(), 2)))
             words.append(labels[label])
             position += len(list(members))
         name = " ".join(filter(None, (run.name, run.direction)))

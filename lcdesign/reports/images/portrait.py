@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
@@ -16,7 +15,7 @@ from lcdesign.reports import look
 from lcdesign.reports.images.patterns import BY_TYPE, bars_by_type, draw_pattern
 from lcdesign.reports.images.thumbnails import shown
 from lcdesign.reports.pages import Section, write_report
-from lcdesign.textures.features import MEANINGS, measure_frames, portrait
+from lcdesign.textures.features import explained, measure_frames, portrait
 from lcdesign.textures.frames import Frame, cropped, frames_of
 
 _MOST_ON_A_PAGE = 12
@@ -41,17 +40,9 @@ def write(_: object, path: Path, paths: Sequence[Path], crop: list[int], delay: 
     def section(frame: Frame) -> Section:
         pixels = cropped(frame.pixels(), crop)
         found = portrait(pixels, delay)
-        rows = [
-            (name.replace("_", " ").capitalize(), float(f"{value:.4g}"), MEANINGS[name])
-            for name, value in (found["measures"] | found["light"]).items()
-        ]
-        table = pd.DataFrame(rows, columns=["Measure", "Value", "What it means"])
-        return Section(
-            frame.path.name + f", frame {frame.index}" * frame.in_stack,
-            figure=_figure(pixels, found),
-            table=table,
-            in_words=True,
-        )
+        table = explained(found).set_axis(["Measure", "Value", "What it means"], axis=1)
+        table["Measure"] = table["Measure"].str.replace("_", " ").str.capitalize()
+        return Section(frame.caption, figure=_figure(pixels, found), table=table, in_words=True)
 
     made = measure_frames(section, frames)
     if not any(own for _, own in made):

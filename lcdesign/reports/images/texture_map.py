@@ -15,6 +15,10 @@ from lcdesign.reports.pages import Section, write_report
 from lcdesign.textures.training.examples import Examples
 
 _THUMBNAILS, _RING = 12, 0.62
+_KEY = (
+    "Beside each thumbnail are its 75 patterns by type, clockwise from A, on a logarithmic scale. "
+    "The table lists the thumbnails."
+)
 
 
 def write(frames: Iterable[pd.DataFrame], path: Path, examples: Examples) -> None:
@@ -50,26 +54,11 @@ def write(frames: Iterable[pd.DataFrame], path: Path, examples: Examples) -> Non
                     picture, (points[row].real, points[row].imag), (slot.real, slot.imag), pad=0.1, arrowprops=line
                 )
             )
-            name = (
-                examples.frames[row].path.name[-22:] + f" #{examples.frames[row].index}" * examples.frames[row].in_stack
-            )
+            name = examples.frames[row].caption[-24:]
             axes.text(slot.real, slot.imag - 0.34, name, ha="center", va="top", fontsize=7)
             middle = slot * 2.55 / 1.85
             corner = (middle.real - _RING / 2, middle.imag - _RING / 2, _RING, _RING)
             draw_ring(axes.inset_axes(corner, transform=axes.transData, projection="polar"), examples.tiles.rows[row])
         axes.set(xlim=(-2.9, 2.9), ylim=(-2.9, 2.9), aspect="equal", title="UMAP of the 75 pattern frequencies")
         axes.set_axis_off()
-    write_report(
-        path,
-        "Map of textures",
-        [
-            Section(
-                figure=figure,
-                table=table.iloc[shown],
-                lines=[
-                    "Beside each thumbnail are its 75 patterns by type, clockwise from A, on a logarithmic "
-                    "scale. The table lists the thumbnails."
-                ],
-            )
-        ],
-    )
+    write_report(path, "Map of textures", [Section(figure=figure, table=table.iloc[shown], lines=[_KEY])])

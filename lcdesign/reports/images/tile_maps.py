@@ -34,12 +34,7 @@ def write(frames: Iterable[pd.DataFrame], path: Path, model: TextureModel, um_pe
             axes.set_axis_off()
         for axes, (file, index) in zip(panels, zip(chosen["file"], chosen["frame"])):
             frame = frame_at(Path(file), index)
-            _draw(
-                axes,
-                model,
-                mixed.see(model, frame.pixels(), um_per_pixel),
-                frame.path.name + f" #{index}" * frame.in_stack,
-            )
+            _draw(axes, model, mixed.see(model, frame.pixels(), um_per_pixel), frame.caption)
     key = f"{len(chosen)} of {len(table)} frames are drawn. Each tile has its likeliest class, with its probability."
     write_report(path, "Phases in each frame", [Section(lines=[key], figure=figure), Section(table=table[:1000])])
 

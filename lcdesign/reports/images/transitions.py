@@ -14,7 +14,7 @@ from lcdesign.files.numbers import plain
 from lcdesign.reports import look
 from lcdesign.reports.images.thumbnails import thumbnail
 from lcdesign.reports.pages import Section, write_report
-from lcdesign.textures.transitions.analysis import Analysis
+from lcdesign.textures.transitions.analysis import CLEARING, Analysis
 from lcdesign.textures.transitions.repeats import sample_of
 
 CURVES = {
@@ -109,21 +109,27 @@ def _curves(plots: Any, analysis: Analysis) -> None:
             plots[1].annotate(
                 event.cause, (place, 1), (2, 0), textcoords="offset points", va="top", fontsize=8, color=look.GREY
             )
-    rows = analysis.rows(analysis.transitions)
-    found = ", ".join(
-        f"{plain(row['temperature'])} °C" + f" ({row['kind']})" * (row["kind"] == "clearing") for row in rows[:6]
-    )
+    found = ", ".join(map(_in_title, analysis.rows(analysis.transitions)[:6]))
     strip.set_title(f"{analysis.title[-60:]}\n{found or 'no transition'}")
     plots[-1].set_xlabel("temperature, °C")
+
+
+def _in_title(row: dict[str, Any]) -> str:
+    remark = row["warning"] or (CLEARING if row["kind"] == CLEARING else "")
+    return f"{plain(row['temperature'])} °C ({remark})" if remark else f"{plain(row['temperature'])} °C"
 
 
 def _frames(place: Any, analysis: Analysis) -> None:
     """Onset, middle and end of the largest transitions, or else of the run."""
     shown = sorted(sorted(analysis.transitions, key=lambda one: -one.size)[:_MOST_SHOWN], key=lambda one: one.first)
-    trios = [(one.first, round(one.position), one.last) for one in shown] or [(0, len(analysis.frames) // 2, -1)]
-    for row, trio in zip(place.subgridspec(len(trios), 3).subplots(squeeze=False), trios[:: analysis.way]):
-        for axes, index, word in zip(row, trio[:: analysis.way], ("onset", "middle", "end") if shown else ("",) * 3):
+    last = len(analysis.frames) - 1
+    trios = [(one.first, round(one.position), one.last) for one in shown] or [(0, last // 2, last)]
+    words = ("onset", "middle", "end") if shown else ("", "", "")
+    for row, trio in zip(place.subgridspec(len(trios), 1), trios[:: analysis.way]):
+        named = list(zip(trio[:: analysis.way], words))
+        if not trio[0] < trio[1] < trio[2]:  # no frame caught it half done
+            del named[1]
+        for axes, (index, word) in zip(row.subgridspec(1, len(named)).subplots(), named):
             axes.set_axis_off()
-            if word != "middle" or trio[0] < index < trio[2]:
-                axes.imshow(thumbnail(analysis.frames[index], 300, analysis.full_scale))
-                axes.set_title(f"{word} {analysis.temperatures[index]:.5g} °C".strip(), fontsize=9)
+            axes.imshow(thumbnail(analysis.frames[index], 300, analysis.full_scale))
+            axes.set_title(f"{word} {analysis.temperatures[index]:.5g} °C".strip(), fontsize=9)

@@ -14,9 +14,10 @@ from lcdesign.textures.model import TextureModel
 def write(_: object, path: Path, model: TextureModel) -> None:
     card, measure = model.card, "accuracy" if model.labels else "MAE"
     with look.figure(11, 3.7) as figure:
-        *confusion, first, second = figure.subplots(1, 3 if model.labels else 2)
-        for axes in confusion:
-            _confusion(axes, model)
+        panels = figure.subplots(1, 3 if model.labels else 2)
+        first, second = panels[-2:]
+        if model.labels:
+            _confusion(panels[0], model)
         if "learning_curves" in card:
             for axes, name in ((first, "accuracy"), (second, "loss")):
                 for curve in map(pd.DataFrame, card["learning_curves"]):
@@ -37,9 +38,9 @@ def write(_: object, path: Path, model: TextureModel) -> None:
                 axes.set(xlabel=label, ylabel=measure, title="Nearest neighbours" if key == "k" else "This model")
             second.legend()
     sections = [Section("With whole groups held out", card["notes"], figure, model.report)]
-    write_report(
-        path, "Texture model", sections + ([Section("Each class", table=model.recall)] if model.labels else [])
-    )
+    if model.labels:
+        sections.append(Section("Each class", table=model.recall))
+    write_report(path, "Texture model", sections)
 
 
 def _with_bands(axes: Any, points: pd.DataFrame, key: str, as_accuracy: bool) -> None:

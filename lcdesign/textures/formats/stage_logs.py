@@ -55,7 +55,7 @@ class Log:
             table.origin,
             column,
             *_smoothed(times[is_sound], celsius[is_sound]),
-            first * is_clock,
+            first if is_clock else "",
             cells[0].endswith(("Z", "UTC")),
         )
 

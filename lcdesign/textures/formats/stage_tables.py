@@ -26,6 +26,7 @@ class Timing(NamedTuple):
     places: np.ndarray  # in time; NaN where only the names order the frames
     scatter: float = 0.0  # of a log's readings
     notes: Sequence[str] = ()
+    latest: np.ndarray | None = None  # where frames were taken to start with a longer log: °C if they end with it
 
 
 def from_table(
@@ -120,7 +121,7 @@ def _by_log(log: Log, frames: Sequence[Frame], seconds: np.ndarray, by_time: boo
             f"{log.origin} covers {log.span:g} s, and the video {np.nanmax(seconds):g} s; give the seconds from the "
             "log's start to the video's as `offset`, even if 0, or for a time-lapse the true `interval`"
         )
-    return _timing(log, seconds + (offset or 0), _together(offset))
+    return _from_the_start(log, seconds, offset)
 
 
 def _by_stamps(log: Log, frames: Sequence[Frame], offset: float | None) -> Timing | None:
@@ -137,7 +138,7 @@ def _by_stamps(log: Log, frames: Sequence[Frame], offset: float | None) -> Timin
     is_believed = not stamps.are_of_files or (
         log.span / 2 < own.max() <= log.span + 1 and (np.diff(own[frame_steps(frames).argsort()]) > 0).all()
     )
-    return _timing(log, own + (offset or 0), _together(offset)) if is_believed else None
+    return _from_the_start(log, own, offset) if is_believed else None
 
 
 def _by_time_of_day(log: Log, stamps: Stamps, seconds: np.ndarray) -> np.ndarray | None:
@@ -158,8 +159,15 @@ def _by_time_of_day(log: Log, stamps: Stamps, seconds: np.ndarray) -> np.ndarray
     )
 
 
-def _together(offset: float | None) -> str:
-    return "as if both began together; if not, give `offset`" if offset is None else "by `offset`"
+def _from_the_start(log: Log, seconds: np.ndarray, offset: float | None) -> Timing:
+    if offset is not None:
+        return _timing(log, seconds + offset, "by `offset`")
+    timing = _timing(log, seconds, "as if both began together; if not, give `offset`")
+    in_order = np.unique(seconds[~np.isnan(seconds)])
+    spare = log.span - in_order[-1]
+    if spare <= np.diff(in_order).max(initial=0):  # the log stopped before the next frame was due
+        return timing
+    return timing._replace(latest=np.interp(seconds + spare, log.times, log.celsius))
 
 
 def _timing(log: Log, seconds: np.ndarray, how: str) -> Timing:
@@ -196,11 +204,7 @@ def _rows_by_name(table: Table, files: str | None, numbers: str | None, frames: 
         spellings = [*endings, frame.path.stem.casefold()] if files else [""]
         index = frame.index if files or frame.in_stack else position
         rows.append(next((row_of[name, index] for name in spellings if (name, index) in row_of), -1))
-    absent = [
-        f"{frame.path}, frame {frame.index}" if frame.in_stack else frame.path
-        for frame, row in zip(frames, rows)
-        if row < 0
-    ]
+    absent = [frame.label for frame, row in zip(frames, rows) if row < 0]
     hint = "; frames count from 0" if indices.min() == 1 else ""
     refuse_rows([f"the table has no temperature for {name}{hint}" for name in absent[:10]])
     return rows

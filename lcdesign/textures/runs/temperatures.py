@@ -19,6 +19,7 @@ from lcdesign.textures.runs.ordering import by_origin, frame_steps
 from lcdesign.textures.runs.timestamps import stamps_of
 from lcdesign.units import Unit, find_unit
 
+COLDEST_C = -200.0  # of a stage, under liquid nitrogen
 _WOBBLE_C = 0.3  # a stage's reading may step back this far without the run having turned
 _OVERSHOOT, _MOST_OVERSHOOT_C = 0.08, 2.0  # and so it may by this share of a long ramp
 _SLOW_TURN_C, _SLOW_TURN_FRAMES = 0.5, 12  # unless it goes back this far, over this many frames
@@ -92,8 +93,10 @@ class Thermometer:
         steps = frame_steps(frames)
         if self.rate is not None:
             ramp = self.start + self.rate * steps
-            doubt = f"The last frame is at {ramp[-1]:g} °C. `rate` is per frame; for °C/min use `rate_per_minute`."
-            return Timing(ramp, steps, notes=[doubt] * (not -200 < ramp[-1] < HOTTEST_C))
+            if COLDEST_C < ramp[-1] < HOTTEST_C:
+                return Timing(ramp, steps)
+            note = f"The last frame is at {ramp[-1]:g} °C. `rate` is per frame; for °C/min use `rate_per_minute`."
+            return Timing(ramp, steps, notes=[note])
         seconds = self._seconds(frames)
         if np.isnan(seconds).all() and (stamps := stamps_of(frames)) and not stamps.are_of_files:
             for rows in by_origin(frames).values():

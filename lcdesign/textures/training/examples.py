@@ -58,13 +58,18 @@ class Examples:
     featuriser: TextureFeaturiser
     are_numbers: bool
     dark: np.ndarray  # each frame's dark share
+    full_scale: float | None  # the highest of the frames that are deeper than 8 bits
     notes: list[str]
 
 
-def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: Frame) -> tuple[Described, float]:
+def _describe(featuriser: TextureFeaturiser, scales: dict[Path, float], frame: Frame) -> tuple[Described, float, float]:
+    """Also its dark share, NaN where that cannot be told; and its full scale, 0 unless it is deeper than 8 bits."""
     pixels = frame.pixels()
-    dark = float(light.dark_area(light.small_copy(cropped(pixels, featuriser.crop)), light.full_scale(pixels)).mean())
-    return featuriser.describe(pixels, scales.get(frame.path)), dark
+    top = light.full_scale(pixels)
+    dark = light.dark_area_alone(cropped(pixels, featuriser.crop), top)
+    dark_share = np.nan if dark is None else float(dark.mean())
+    is_deep = pixels.dtype.kind in "ui" and pixels.itemsize > 1
+    return featuriser.describe(pixels, scales.get(frame.path)), dark_share, top if is_deep else 0.0
 
 
 def _suits_lit(featuriser: TextureFeaturiser, sources: Mapping[Path, Source], scales: dict[Path, float]) -> bool:
@@ -114,13 +119,13 @@ def read_examples(
             )
     frames = [frame for frame, _ in measured]
     labels = frame_labels(frames, sources, labelling.thermometer, labelling.margin_c, reading)
-    notes = [f"Skipped {frame.path}: {frame.fault}." for frame in frames if frame.fault]
+    notes = [f"Skipped {frame.label}: {frame.fault}." for frame in frames if frame.fault]
     if "" in labels:
         notes.append(f"Left out {labels.count('')} frames within {labelling.margin_c} °C of a transition.")
     kept = [row for row, frame in enumerate(frames) if labels[row] and not frame.fault]
     if not kept:
         raise InputError(f"no frame is usable. {notes[0]}")
-    parts, dark = zip(*(measured[row][1] for row in kept))
+    parts, dark, tops = zip(*(measured[row][1] for row in kept))
     groups = frame_groups([frames[row] for row in kept], sources, labelling.independent, notes)
     spelling: dict[str, str] = {}
     return Examples(
@@ -131,6 +136,8 @@ def read_examples(
         Described(np.concatenate([part.rows for part in parts]), np.concatenate([part.pixels for part in parts])),
         featuriser,
         are_numbers,
-        np.array(dark),
+        # A blank frame is dark if others show that the camera goes higher.
+        np.where(np.isnan(dark), np.less(tops, max(tops)), dark),
+        max(tops) or None,
         reading.notes() + notes,
     )

@@ -14,7 +14,7 @@ from lcdesign.files.numbers import is_missing, is_number
 from lcdesign.files.tables import Reading, Table
 from lcdesign.phases import looks_like_sequence, parse_sequence
 from lcdesign.quantities import FILE, GROUP, LABEL, SCALE
-from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, image_files
+from lcdesign.textures.frames import IMAGES, VIDEOS, Frame, image_files, is_video
 from lcdesign.textures.runs.ordering import origin
 from lcdesign.textures.runs.temperatures import Thermometer
 from lcdesign.units import CELSIUS
@@ -57,20 +57,21 @@ def read_sources(
     for path in image_files(data):
         parts = path.relative_to(data).parts if isinstance(data, str | Path) and Path(data).is_dir() else ()
         if len(parts) < 2 and not needs_labels:
-            parts = (path.stem if path.suffix.lower() in VIDEOS else path.resolve().parent.name, path.name)
+            parts = (path.stem if is_video(path) else path.resolve().parent.name, path.name)
         if len(parts) < 2:
             raise InputError(
                 f"{path} has no class; lay files out as DIR/<class>/<group>/image, or give a table or `sequence`"
             )
         # The same name under two classes is one video or compound, seen in two phases.
-        sources[path] = Source(
-            parts[0], parts[1] if len(parts) > 2 else path.stem if path.suffix.lower() in VIDEOS else ""
-        )
+        if len(parts) > 2:
+            sources[path] = Source(parts[0], parts[1])
+        else:
+            sources[path] = Source(parts[0], path.stem if is_video(path) else "")
     return sources, False
 
 
 def _run_name(path: Path) -> str:
-    return str(path if path.suffix.lower() in VIDEOS else path.parent)
+    return str(path if is_video(path) else path.parent)
 
 
 def _is_value(cell: str) -> bool:
@@ -120,7 +121,15 @@ def frame_labels(
     """Empty for a frame within `margin_c` of a transition, where two phases may be in view."""
     labels = [sources[frame.path].label for frame in frames]
     rows = [row for row, label in enumerate(labels) if not label]
-    for row, celsius in zip(rows, thermometer.read([frames[row] for row in rows], reading).celsius if rows else ()):
+    if not rows:
+        return labels
+    timing = thermometer.read([frames[row] for row in rows], reading)
+    if timing.latest is not None and (shift := np.nanmax(np.abs(timing.latest - timing.celsius))) > max(margin_c, 0.5):
+        raise InputError(
+            f"the log is longer than the run, so a label could be {shift:.1f} °C out; give the seconds from the log's "
+            "start to the first frame as `offset`, even if 0"
+        )
+    for row, celsius in zip(rows, timing.celsius):
         sequence = sources[frames[row].path].sequence
         labels[row] = _phase_at(sequence, celsius, margin_c) if sequence else repr(float(celsius))
     return labels

@@ -33,6 +33,10 @@ METHODS = ("default", "knn", *cnn.KINDS)
 MAX_CLASSES = 50
 _SIZES = (0.125, 0.25, 0.5)
 _FAMILIAR_EXAMPLES = 1500
+_NOT_VALIDATED = (
+    "Not validated, so there is no report: that needs two or more videos, samples or compounds, as folders "
+    "DIR/<class>/<group>/ or a group column. If every image is a separate sample, add `independent`."
+)
 
 
 @dataclass(frozen=True)
@@ -94,9 +98,8 @@ def texture_train(
         seed: For the folds and the learner.
         workers: The cores or cluster to use.
         **options: `method` (default, knn, sequential or inception), `features` (lit, multiscale, patterns, types or
-            edges),
-            `task` (class or number), `colour`, `um_per_pixel`, and `crop` and `tile` as for `texture_features`.
-            Also `sheet`, `encoding` and `use`, as for `screen`.
+            edges), `task` (class or number), `colour`, `um_per_pixel`, and `crop` and `tile` as for
+            `texture_features`. Also `sheet`, `encoding` and `use`, as for `screen`.
 
     Example:
         >>> lcdesign.texture_train("data/simulated-textures/runs.csv", method="knn").labels
@@ -119,15 +122,9 @@ def texture_train(
             )
         outcome = _fit_cnn(method, examples, tiles, network, seed, workers)
     else:
+        learner = "forest" if method == "default" and examples.featuriser.kind == LIT else method
         with one_thread():
-            outcome = _fit_ordinal(
-                "forest" if method == "default" and examples.featuriser.kind == LIT else method,
-                tiles,
-                examples.owners,
-                has_groups,
-                seed,
-                workers,
-            )
+            outcome = _fit_ordinal(learner, tiles, examples.owners, has_groups, seed, workers)
     familiar, novelty = _familiar(tiles, examples.owners, seed)
     card = {
         "data": description(data),
@@ -140,7 +137,9 @@ def texture_train(
         "dark_classes": [
             name for code, name in enumerate(labels) if (examples.dark[y == code] > ALL_DARK).mean() > 0.2
         ],
-        "groups_by_class": [len(set(groups[y == code])) * has_groups for code in range(len(labels))],
+        "bright_classes": [name for code, name in enumerate(labels) if examples.dark[y == code].max() <= ALL_DARK],
+        "full_scale": examples.full_scale,
+        "groups_by_class": [len(set(groups[y == code])) if has_groups else 0 for code in range(len(labels))],
         "validation": [],
         "confusion": [],
         "notes": examples.notes,
@@ -148,12 +147,7 @@ def texture_train(
     }
     conformal, tempering = None, Tempering(1.0, 0.5) if labels else None
     if outcome.held_out is None:
-        card["notes"].append(
-            "Not validated, so there is no report: that needs two or more videos, samples or compounds, as folders "
-            "DIR/<class>/<group>/ or a group column. If every image is a separate sample, add `independent`."
-            + " The probabilities are kept low."
-            * bool(labels)
-        )
+        card["notes"].append(f"{_NOT_VALIDATED} The probabilities are kept low." if labels else _NOT_VALIDATED)
     else:
         tested = np.sort(np.concatenate([test for _, test in outcome.splits]))
         frames = np.unique(examples.owners[tested])

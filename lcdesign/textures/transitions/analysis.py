@@ -12,13 +12,13 @@ from lcdesign.textures import light
 from lcdesign.textures.features import METRICS
 from lcdesign.textures.frames import Frame
 from lcdesign.textures.runs.temperatures import Run
-from lcdesign.textures.transitions import causes
+from lcdesign.textures.transitions import causes, cautions
 from lcdesign.textures.transitions.events import DARKNESS, Event
 
-CLEARING, DARK_PHASE = "clearing", "dark phase"
+CLEARING, DARK_PHASE, DARK_PATCH = "clearing", "dark phase", "dark patch"
 COLUMNS = (
     "run", "direction", "temperature", "uncertainty", "width", "sharpness", "strength", "vote_temperature",
-    "before", "after", "onset", "end", "kind", "order", "dark_before", "dark_after", "title", "note",
+    "before", "after", "onset", "end", "kind", "order", "dark_before", "dark_after", "title", "note", "warning",
 )  # fmt: skip
 
 
@@ -36,6 +36,8 @@ class Analysis:
     frames: list[Frame]
     temperatures: np.ndarray
     scatter: float  # of those, where a log gave them
+    latest: np.ndarray | None  # what they would be if the frames ended with their log, where nothing places them
+    ramp_fault: str  # why they cannot be right, if so
     measures: pd.DataFrame  # of each frame: the paper's metrics, and its light
     events: list[Event]
     vote: Event
@@ -53,30 +55,30 @@ class Analysis:
         return float(np.interp(position, np.arange(len(self.temperatures)), self.temperatures))
 
     def kind(self, event: Event) -> str:
-        """Only the hottest change to dark can be the clearing point."""
+        """Only the hottest change of the whole sample to dark can be the clearing point."""
+        if cautions.PARTIAL in event.cautions:
+            return DARK_PATCH
         if event.cause != DARKNESS:
             return event.cause
-        dark = self.measures[light.MEASURES[0]].to_numpy()
+        dark = self.measures["dark_share"].to_numpy()
         is_hottest = event is [one for one in self.events if one.cause == DARKNESS][-1]
         return CLEARING if is_hottest and dark[event.last] > dark[event.first] else DARK_PHASE
 
     def row(self, event: Event) -> dict[str, Any]:
         places = event.position + np.array([-1, 1]) * event.uncertainty
-        ends = map(self.temperature_at, places.clip(event.first, event.last) if event.cause == DARKNESS else places)
-        uncertainty = round(abs(float(np.diff(list(ends))[0])) / 2, 9) or self._last_step(event)
-        uncertainty = max(uncertainty, self.scatter)
+        if event.cause == DARKNESS:
+            places = places.clip(event.first, event.last)
+        low, high = map(self.temperature_at, places)
+        uncertainty = max(round(abs(high - low) / 2, 9) or self._last_step(event), self.scatter)
         digits, (onset, end) = digits_for(uncertainty), (event.first, event.last)[:: self.way]
-        temperatures = {"temperature": event.position, "vote_temperature": self.vote.position}
-        dark = self.measures[light.MEASURES[0]].to_numpy()
+        dark, warnings = self.measures["dark_share"].to_numpy(), self._warnings(event, uncertainty)
         # The ends are frames, which are known as finely as the frames are apart.
         of_frames = max(digits, digits_for(np.ptp(self.temperatures) / (len(self.temperatures) - 1) / 2))
         return {
             "run": self.run.name,
             "direction": self.run.direction,
-            **{
-                name: round(self.temperature_at(place), digits if name == "temperature" else of_frames)
-                for name, place in temperatures.items()
-            },
+            "temperature": round(self.temperature_at(event.position), digits),
+            "vote_temperature": round(self.temperature_at(self.vote.position), of_frames),
             "uncertainty": round(uncertainty, digits),
             "width": round(abs(self.temperatures[end] - self.temperatures[onset]), of_frames),
             "sharpness": round(event.sharpness, 2),
@@ -90,7 +92,8 @@ class Analysis:
             "dark_before": round(dark[onset], 2),
             "dark_after": round(dark[end], 2),
             "title": self.title,
-            "note": causes.IN_WORDS.get(event.cause) or self._unfinished(event),
+            "note": causes.IN_WORDS.get(event.cause) or "; ".join(warnings.values()),
+            "warning": "; ".join(warnings),
         }
 
     def _last_step(self, event: Event) -> float:
@@ -103,12 +106,26 @@ class Analysis:
         frame = self.frames[index]
         return f"{frame.path.name}#{frame.index}" if frame.in_stack else frame.path.name
 
-    def _unfinished(self, event: Event) -> str:
+    def _warnings(self, event: Event, uncertainty: float) -> dict[str, str]:
+        """Each of a transition's warnings, with its sentence."""
+        if not event.is_transition:
+            return {}
+        found = {name: cautions.IN_WORDS[name] for name in event.cautions}
         touches = (event.first == 0, event.last == len(self.frames) - 1)[:: self.way]
-        ends = [word for word, is_at in zip(("starts", "ends"), touches) if is_at]
-        return f"it is under way where the run {' and '.join(ends)}, so only its middle within the run is given" * bool(
-            ends
-        )
+        if ends := " and ".join(word for word, is_at in zip(("starts", "ends"), touches) if is_at):
+            found[cautions.UNFINISHED] = (
+                f"it is under way where the run {ends}, so only its middle within the run is given"
+            )
+        if self.latest is not None:
+            other = float(np.interp(event.position, np.arange(len(self.latest)), self.latest))
+            if abs(other - self.temperature_at(event.position)) > uncertainty:
+                found[cautions.LOG_START] = (
+                    f"it is at {plain(round(other, digits_for(uncertainty)))} °C if the frames end with the log and "
+                    "do not start with it; give the offset, even if 0"
+                )
+        if self.ramp_fault:
+            found[cautions.RAMP] = self.ramp_fault
+        return found
 
     def rows(self, events: Sequence[Event]) -> list[dict[str, Any]]:
         return [self.row(event) for event in events[:: self.way]]
@@ -122,7 +139,7 @@ class Analysis:
                 f"from {plain(row['onset'])} to {plain(row['end'])}" if is_long else f"at {plain(row['temperature'])}"
             )
             places.setdefault(row["note"], []).append(where)
-        lines = [f"No transition in {self.title}."] * (not self.transitions)
+        lines = [] if self.transitions else [f"No transition in {self.title}."]
         return lines + [
             f"Not counted in {self.title}, {' and '.join(where[:5])} °C: {what}." for what, where in places.items()
         ]

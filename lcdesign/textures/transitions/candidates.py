@@ -79,7 +79,8 @@ def _bursts(reel: Reel, points: range, series: _Series) -> list[Candidate]:
         if reel.likeness(points[first], points[last], refocuses=False).mismatch >= _REPLACED:
             measures = ((series.patterns, _PATTERN_FLOOR), (series.contrasts, _CONTRAST_FLOOR))
             contrast = max(_lasting(values, first, last, is_busy, floor) for values, floor in measures)
-            found += [Candidate(first, last, contrast, True, True)] * (contrast > _CLEAR_BURST)
+            if contrast > _CLEAR_BURST:
+                found.append(Candidate(first, last, contrast, is_of_texture=True, is_burst=True))
     return found
 
 

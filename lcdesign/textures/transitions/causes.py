@@ -8,12 +8,13 @@ from lcdesign.textures.transitions.reel import Reel
 
 TEXTURE, EXPOSURE, FOCUS, STAGE, COMPRESSION = "texture", "exposure", "focus", "stage", "compression"
 COLOUR, COLOUR_DRIFT, MOVEMENT = "colour jump", "colour drift", "movement"
-EDGE = "edge of the run"
+EDGE, OBJECTIVE = "edge of the run", "objective"
 IN_WORDS = {
     EDGE: "the picture changes too near the end of the run to tell why; film a wider range",
     EXPOSURE: "the exposure or the lamp changed",
     FOCUS: "the focus changed",
     STAGE: "the stage moved",
+    OBJECTIVE: "the magnification changed",
     COMPRESSION: "only the finest grain changed, as with compression",
     COLOUR: "the colour jumped while the texture stayed: the white balance, or a transition that leaves no other mark",
     COLOUR_DRIFT: "the colour drifts, as birefringence does",

@@ -17,7 +17,7 @@ LEAST_FRAMES = 8
 _SAME_PICTURE, _DIMMEST = 0.3, 0.12
 _GRAIN_CONTRAST = 2.5  # the finest grain often steps a little by chance
 _MOSTLY_DARK = 0.6
-_BLANK, _GREY = 0.2, 0.7  # shares of the detail and the brightness of the phase before
+BLANK, _GREY = 0.2, 0.7  # shares of the detail and the brightness of the phase before
 _EDGE = 3  # frames
 
 
@@ -33,6 +33,7 @@ class Event:
     size: float  # over the frame-to-frame noise
     sharpness: float  # the share of the change made in its largest single step
     order: str = ""  # which a transition looks like
+    cautions: tuple[str, ...] = ()  # why a transition's row may mislead
 
     @property
     def is_transition(self) -> bool:
@@ -46,6 +47,7 @@ def find_events(reel: Reel, celsius: np.ndarray) -> list[Event]:
     for stretch in stretches(reel, events):
         events += _within(reel, stretch)
     events = _joined(reel, sorted(events, key=lambda event: event.position))
+    events = [_unless_zoomed(reel, event) for event in events]
     for edge in _at_edges(reel, events):  # a step is found late beside it, and taken for a slight one
         events = [one for one in events if one.is_transition or abs(one.position - edge.position) > 2 * _EDGE] + [edge]
     return sorted(events, key=lambda event: event.position)
@@ -55,10 +57,27 @@ def _undo_automatic_exposure(reel: Reel) -> None:
     """As a sample clears, such a camera lifts the dark to a blank grey. That is dark all the same."""
     for (first, darkest), (start, last) in pairwise(sweeps(reel.dark)):
         is_at_once = reel.dark[darkest] > reel.dark[first] and start - darkest <= max(darkest - first, 2)
-        blank = _BLANK * reel.detail(first)
+        blank = BLANK * reel.detail(first)
         if is_at_once and reel.detail(last) < blank and reel.brightest[last] < _GREY * reel.brightest[first]:
             stop = next((frame for frame in range(last, len(reel)) if reel.detail(frame) > 2 * blank), len(reel))
             reel.dark[darkest:stop] = np.interp(np.arange(darkest, stop), [darkest, last], [reel.dark[darkest], 1])
+            reel.lifted.append(darkest)
+
+
+def _unless_zoomed(reel: Reel, event: Event) -> Event:
+    """Another objective shows a new picture, and may change the dark share too."""
+    if not event.is_transition or event.last - event.first > _brief(reel):
+        return event
+    # A frame further out, as the one beside a turn of the turret may be blurred.
+    before, after = max(event.first - 1, 0), min(event.last + 1, len(reel) - 1)
+    if reel.dark[[before, after]].max() < ALL_DARK and reel.is_zoomed(before, after):
+        return replace(event, cause=causes.OBJECTIVE, order="")
+    return event
+
+
+def _brief(reel: Reel) -> int:
+    """As many frames as a hand at the microscope takes."""
+    return max(5, len(reel) // 25)
 
 
 def _across_holds(spans: list[tuple[int, int]], dark: np.ndarray, celsius: np.ndarray) -> list[tuple[int, int]]:
@@ -106,15 +125,13 @@ def _darkening(reel: Reel, first: int, last: int) -> Event:
 
 
 def _without_shadows(reel: Reel, events: list[Event]) -> list[Event]:
-    """If the same picture is back after a moment of darkness, the light was only blocked."""
+    """If the same picture is back after a moment of darkness, the light was only blocked, or the turret turned."""
     for place, (one, other) in enumerate(pairwise(events)):
-        is_brief = other.last - one.first <= max(5, len(reel) // 25) and reel.dark[one.last] > ALL_DARK
-        if (
-            is_brief
-            and reel.dark[one.first] < ALL_DARK
-            and reel.likeness(one.first, other.last).mismatch < _SAME_PICTURE
-        ):
-            shadow = replace(one, cause=causes.EXPOSURE, last=other.last, order="")
+        if other.last - one.first > _brief(reel) or not reel.dark[one.first] < ALL_DARK < reel.dark[one.last]:
+            continue
+        is_same = reel.likeness(one.first, other.last).mismatch < _SAME_PICTURE
+        if is_same or reel.is_zoomed(one.first, other.last):
+            shadow = replace(one, cause=causes.EXPOSURE if is_same else causes.OBJECTIVE, last=other.last, order="")
             return [*events[:place], shadow, *_without_shadows(reel, events[place + 2 :])]
     return events
 
@@ -158,16 +175,15 @@ def _joined(reel: Reel, events: list[Event]) -> list[Event]:
 
 def _only_dims(reel: Reel, first: int, last: int) -> bool:
     dim, bright = sorted(reel.brightest[[first, last]])
-    most = (
-        _SAME_PICTURE if dim < 0.8 * bright else _SAME_PICTURE / 4
-    )  # with the same highlights, little can have dimmed
+    # With the same highlights, little can have dimmed.
+    most = _SAME_PICTURE if dim < 0.8 * bright else _SAME_PICTURE / 4
     return bool(dim > _DIMMEST * bright and reel.likeness(first, last).mismatch < most)
 
 
 def _within(reel: Reel, stretch: range) -> list[Event]:
     events = []
     for first, last, contrast, is_of_texture, is_burst in candidates(reel, stretch):
-        cause = causes.cause(reel, first, last, stretch, contrast * is_of_texture)
+        cause = causes.cause(reel, first, last, stretch, contrast if is_of_texture else 0.0)
         is_of_light = cause in (causes.EXPOSURE, causes.COLOUR)
         event = _located(cause, reel.log_colours() if is_of_light else reel.patterns, first, last)
         if cause == causes.TEXTURE:

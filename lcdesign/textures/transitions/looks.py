@@ -62,7 +62,7 @@ def look_at(crop: list[int], is_exact: bool, frame: Frame) -> Look:
         np.array(light.colour_of(views[0])),
         float(light.strongest(views[0][::2, ::2]).min()),
         light.brightest(views[0]),
-        140.0 * (pixels.dtype == np.uint8),
+        140.0 if pixels.dtype == np.uint8 else 0.0,
         [(view / peak + 0.5).clip(0, 255).astype(np.uint8) for view, peak in zip(views, peaks)],
         peaks,
     )

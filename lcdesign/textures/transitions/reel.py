@@ -8,6 +8,7 @@ import numpy as np
 from lcdesign.textures import light
 from lcdesign.textures.transitions.likeness import Likeness, Picture, compare
 from lcdesign.textures.transitions.looks import Album, Look, Page
+from lcdesign.textures.transitions.zoom import is_zoomed
 
 
 class Reel:
@@ -19,12 +20,14 @@ class Reel:
         self.patterns = np.array([look.patterns[:common] for look in looks])
         # A camera's black is not zero, and shows where a whole frame is blank at the run's lowest level.
         black = min(look.darkest for look in looks)
-        black *= self.brightest.min() - black < 0.15 * (self.brightest.max() - black)
+        if self.brightest.min() - black >= 0.15 * (self.brightest.max() - black):
+            black = 0.0
         self.full_scale = 255.0 if looks[0].least_top else max(self.brightest.max(), 1e-12)
         self.brightest -= black
         self.top = max(self.brightest.max(), looks[0].least_top, 1e-12)
         self.view_count = min(len(page.shapes) for page in pages)
         self.dark = np.array([light.dark_area(album.view(page) - black, self.top).mean() for page in pages])
+        self.lifted: list[int] = []  # the frames from which automatic exposure has been undone in `dark`
         self._view = lambda frame: album.view(pages[frame])
         self.picture = lru_cache(maxsize=16)(lambda frame, which=0: Picture(album.view(pages[frame], which)))
 
@@ -33,6 +36,9 @@ class Reel:
 
     def likeness(self, first: int, second: int, which: int = 0, refocuses: bool = True) -> Likeness:
         return compare(self.picture(first, which), self.picture(second, which), refocuses)
+
+    def is_zoomed(self, first: int, second: int) -> bool:
+        return is_zoomed(self._view(first), self._view(second))
 
     def detail(self, frame: int) -> float:
         """The mean step between neighbouring places, too coarse for noise to count."""

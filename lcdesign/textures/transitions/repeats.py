@@ -12,6 +12,7 @@ import pandas as pd
 
 from lcdesign.textures.runs.names import direction_in
 from lcdesign.textures.runs.temperatures import Run
+from lcdesign.textures.transitions import cautions
 from lcdesign.textures.transitions.analysis import CLEARING, Analysis, digits_for
 
 _FURTHEST_K = 25.0  # transitions of two runs that are further apart are different ones
@@ -23,6 +24,10 @@ _COUNT = (
 )
 _BARE_COUNT = r"|(?<!sample)(?<!compound)(?<!mix)[-_ (]\d\)?$"
 _REPEATS_AGREE_K = 3.0
+_COLUMNS = (
+    "sample", "kind", "order", "seen_in", "runs", "temperature", "uncertainty", "heating", "heating_uncertainty",
+    "cooling", "cooling_uncertainty", "hysteresis", "hysteresis_uncertainty", "warning",
+)  # fmt: skip
 
 
 def titles(runs: Sequence[Run]) -> list[str]:
@@ -42,12 +47,14 @@ def titles(runs: Sequence[Run]) -> list[str]:
 
 def sample_of(analysis: Analysis, counts: str = _COUNT + _BARE_COUNT) -> str:
     """Its title, less whatever counts the runs."""
-    name = re.sub(r"( (heating|cooling))?( \d+)?$" if analysis.run.direction else "$", "", analysis.title, count=1)
+    name = analysis.title
+    if analysis.run.direction:
+        name = re.sub(r"( (heating|cooling))?( \d+)?$", "", name, count=1)
     name = re.sub(r"\.(?!\d)\w{3,4}$", "", name)
-    parts = (
-        re.sub(f"{_DIRECTION}|" * bool(direction_in(part)) + counts, "", part, flags=re.IGNORECASE).strip("-_ ()")
-        for part in name.split("/")
-    )
+    parts = []
+    for part in name.split("/"):
+        telling = f"{_DIRECTION}|{counts}" if direction_in(part) else counts
+        parts.append(re.sub(telling, "", part, flags=re.IGNORECASE).strip("-_ ()"))
     return "/".join(dict.fromkeys(part for part in parts if part and not re.fullmatch(r"\d", part)))
 
 
@@ -93,10 +100,10 @@ def _matched(runs: Sequence[list[dict[str, Any]]]) -> list[list[dict[str, Any]]]
         ).reshape(gaps.shape)
         # With a monotropic phase the runs have different transitions, and only those that coincide can be paired.
         counts = [Counter(row["kind"] for row in own) for own in (rows, [group[0] for group in groups])]
-        reach = [
-            _FURTHEST_K if counts[0] == counts[1] else 1 + (row["kind"] == CLEARING) + 2 * row["uncertainty"]
-            for row in rows
-        ]
+        if counts[0] == counts[1]:
+            reach = [_FURTHEST_K] * len(rows)
+        else:
+            reach = [(2 if row["kind"] == CLEARING else 1) + 2 * row["uncertainty"] for row in rows]
         costs = np.where(is_alike & (np.abs(gaps) <= np.reshape(reach, (-1, 1))), gaps**2, 1e6)
         paired = {row: group for row, group in zip(*linear_sum_assignment(costs)) if costs[row, group] < 1e6}
         for place, row in enumerate(rows):
@@ -141,10 +148,8 @@ def summary(analyses: Sequence[Analysis]) -> pd.DataFrame:
                     name: round(value, digits) + 0.0,  # no minus zero
                     f"{name}_uncertainty".removeprefix("temperature_"): round(spread, digits),
                 }
-            table.append(row)
-    columns = ["sample", "kind", "order", "seen_in", "runs", "temperature", "uncertainty"]
-    return pd.DataFrame(
-        table,
-        columns=columns
-        + [f"{name}{end}" for name in ("heating", "cooling", "hysteresis") for end in ("", "_uncertainty")],
-    )
+            warnings = [name for one in group for name in one["warning"].split("; ") if name]
+            if row["hysteresis"] < -0.5 - 2 * row["hysteresis_uncertainty"]:
+                warnings.append(cautions.HYSTERESIS)
+            table.append(row | {"warning": "; ".join(dict.fromkeys(warnings))})
+    return pd.DataFrame(table, columns=_COLUMNS)

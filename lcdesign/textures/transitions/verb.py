@@ -20,13 +20,13 @@ from lcdesign.textures.features import METRICS, map_frames, measure_frames
 from lcdesign.textures.formats.stage_tables import Timing
 from lcdesign.textures.frames import Frame, image_files, parse_crop
 from lcdesign.textures.model import TextureModel
-from lcdesign.textures.runs.names import direction_in
-from lcdesign.textures.runs.temperatures import Run, Thermometer, split_runs
-from lcdesign.textures.transitions import causes, repeats
+from lcdesign.textures.runs.names import HOTTEST_C, direction_in
+from lcdesign.textures.runs.temperatures import COLDEST_C, Run, Thermometer, split_runs
+from lcdesign.textures.transitions import causes, cautions, repeats
 from lcdesign.textures.transitions.analysis import CLEARING, COLUMNS, DARK_PHASE, Analysis
 from lcdesign.textures.transitions.duplicates import Changes
 from lcdesign.textures.transitions.events import LEAST_FRAMES, Event, drifts, find_events
-from lcdesign.textures.transitions.looks import look_at, new_album
+from lcdesign.textures.transitions.looks import Look, Page, look_at, new_album
 from lcdesign.textures.transitions.reel import Reel
 
 TABLES = ("transitions", "summary", "events", "frames")
@@ -49,6 +49,8 @@ def texture_transitions(
     **temperatures: Any,
 ) -> Result:
     """A row for each transition in heating and cooling runs, with its onset, middle and end.
+
+    `warning` is empty unless a row may mislead, and then `note` says why.
 
     Args:
         images: As for `texture_features`, and so are `crop`, `every` and `workers`.
@@ -73,14 +75,13 @@ def texture_transitions(
         raise InputError("`order_model` must have classes, such as first and second")
     thermometer.check_names(paths)
     with new_album() as album:
-        frames, looks, pages, changes = list[Frame](), list[Any](), list[Any](), Changes()
-        for frame, look in chain.from_iterable(
-            map_frames(partial(measure_frames, partial(look_at, box, method == "vote")), paths, every, workers)
-        ):
+        frames, looks, pages, changes = list[Frame](), dict[int, Look](), dict[int, Page](), Changes()
+        work = partial(measure_frames, partial(look_at, box, method == "vote"))
+        for row, (frame, look) in enumerate(chain.from_iterable(map_frames(work, paths, every, workers))):
             frames.append(frame)
             changes.add(frame, look)
-            pages.append(look and album.keep(look))
-            looks.append(look and replace(look, views=[]))
+            if look:
+                looks[row], pages[row] = replace(look, views=[]), album.keep(look)
         timing = thermometer.read(frames, reading)
         is_new, repeated = changes.new_pictures(frames)
         runs = [
@@ -91,40 +92,55 @@ def texture_transitions(
         with one_thread():
             for run, title in zip(runs, repeats.titles(runs)):
                 reel = Reel([looks[row] for row in run.rows], [pages[row] for row in run.rows], album)
-                analysis = _analysed(run, title, [frames[row] for row in run.rows], timing, reel, method)
+                own, fault = [frames[row] for row in run.rows], _ramp_fault(run, runs, timing.celsius)
+                analysis = _analysed(run, title, own, timing, fault, reel, method)
                 analyses.append(_with_orders(analysis, judge) if judge else analysis)
     return _result(analyses, table, [*reading.notes(), *timing.notes, *repeated, *notes])
 
 
 def _long_enough(runs: Sequence[Run], frames: Sequence[Frame]) -> tuple[list[Run], list[str]]:
     """Also returns remarks on frames that could not be read, and on short runs."""
-    notes = [
-        f"Skipped {frame.path}{f', frame {frame.index}' * frame.in_stack}: {frame.fault}."
-        for frame in frames
-        if frame.fault
-    ]
+    notes = [f"Skipped {frame.label}: {frame.fault}." for frame in frames if frame.fault]
     for run in runs:
         label = " ".join(filter(None, ("This folder" if run.name == "." else run.name, run.direction)))
         if len(run.rows) < LEAST_FRAMES:
             notes.append(f"{label} has {len(run.rows)} frames; a run needs at least {LEAST_FRAMES}.")
-        elif sum(other.name == run.name for other in runs) == 1 and {
-            run.direction,
-            direction_in(Path(run.name).name),
-        } == {"heating", "cooling"}:
+        elif _goes_against_its_name(run, runs):
             notes.append(f"{label} goes against its name; check the temperatures, as a `rate` is negative on cooling.")
     if not (kept := [run for run in runs if len(run.rows) >= LEAST_FRAMES]):
         raise InputError(" ".join(dict.fromkeys([notes[0], notes[-1]])).rstrip("."))
     return kept, notes
 
 
-def _analysed(run: Run, title: str, frames: list[Frame], timing: Timing, reel: Reel, method: str) -> Analysis:
+def _goes_against_its_name(run: Run, runs: Sequence[Run]) -> bool:
+    is_whole = sum(other.name == run.name for other in runs) == 1
+    return is_whole and {run.direction, direction_in(Path(run.name).name)} == {"heating", "cooling"}
+
+
+def _ramp_fault(run: Run, runs: Sequence[Run], celsius: np.ndarray) -> str:
+    if celsius[run.rows].min() <= COLDEST_C or celsius[run.rows].max() >= HOTTEST_C:
+        return "the run reaches a temperature that few stages do; check the rate and its unit"
+    if _goes_against_its_name(run, runs):
+        return f"the temperatures are of {run.direction}, against the run's name"
+    return ""
+
+
+def _analysed(
+    run: Run, title: str, frames: list[Frame], timing: Timing, ramp_fault: str, reel: Reel, method: str
+) -> Analysis:
     celsius, vote = timing.celsius[run.rows], paper_vote(reel.metrics)
-    events = [vote] if method == "vote" else find_events(reel, celsius)
-    events += [] if method == "vote" else drifts(reel, events)
+    if method == "vote":
+        events = [vote]
+    else:
+        events = cautions.with_cautions(reel, find_events(reel, celsius), celsius)
+        events += drifts(reel, events)
     lights = [light.measures(float(dark), colour, reel.full_scale) for dark, colour in zip(reel.dark, reel.colours)]
     measures = pd.DataFrame(np.c_[lights, reel.metrics], columns=[*light.MEASURES, *METRICS])
     events.sort(key=lambda event: event.position)
-    return Analysis(run, title, frames, celsius, timing.scatter, measures, events, vote, reel.full_scale)
+    latest = None if timing.latest is None else timing.latest[run.rows]
+    return Analysis(
+        run, title, frames, celsius, timing.scatter, latest, ramp_fault, measures, events, vote, reel.full_scale
+    )
 
 
 def _with_orders(analysis: Analysis, judge: TextureModel) -> Analysis:
@@ -139,9 +155,10 @@ def _with_orders(analysis: Analysis, judge: TextureModel) -> Analysis:
 def _result(analyses: Sequence[Analysis], table: str, notes: list[str]) -> Result:
     found = pd.DataFrame([row for one in analyses for row in one.rows(one.transitions)], columns=COLUMNS)
     notes = notes + [line for one in analyses for line in one.remarks()]
-    notes += [_HOMEOTROPIC] * bool(found["kind"].isin([CLEARING, DARK_PHASE]).any())
+    if found["kind"].isin([CLEARING, DARK_PHASE]).any():
+        notes.append(_HOMEOTROPIC)
     summary = repeats.summary(analyses)
-    if (summary["hysteresis"] < -0.5 - 2 * summary["hysteresis_uncertainty"]).any():
+    if any(cautions.HYSTERESIS in warning for warning in summary["warning"]):
         notes.append(
             "A transition is hotter on cooling than on heating, which cannot be. Check the frames' times, and `offset`."
         )
