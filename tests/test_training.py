@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import CB5, DATA, cli
+from conftest import BENT8, CB5, DATA, cli
 
 import lcdesign
 from lcdesign import InputError, Workers, reports
@@ -120,3 +120,17 @@ def test_damaged_checkpoints_are_computed_again_and_none_is_a_pickle(compounds, 
     pickled.write_bytes(pickle.dumps(({}, {})))
     assert compare(workers=Workers(1, checkpoint=tmp_path)).equals(before)
     assert all(zipfile.ZipFile(path).testzip() is None for path in tmp_path.iterdir())
+
+
+def test_a_few_compounds_join_the_database_without_validating_it_again(public_data, tmp_path):
+    table = pd.read_csv(DATA / "simulated-compounds.csv")
+    own, unseen = table.iloc[::2], lcdesign.check_data(table.iloc[1::2]).dropna(subset="clearing_c")
+    own = pd.concat([own, pd.DataFrame({"smiles": [BENT8], "phases": ["Cr 100 B2 150 B1 160 I"]})])
+    notes = " ".join(lcdesign.train(own, "phases", tmp_path / "m.lcd", add_database=True).summary().notes)
+    assert notes.count("Skipped") == 1 and "has_B1" in notes and "are the shipped model's" in notes
+    ours, shipped = (lcdesign.screen(unseen["canonical_smiles"], model) for model in (tmp_path / "m.lcd", "default"))
+    errors = [(rows["clearing_c"] - unseen["clearing_c"]).abs().mean() for rows in (ours, shipped)]
+    assert errors[0] < 7 < 10 < errors[1]  # fitting and validating everything again gives 6.2
+    ours, shipped = (lcdesign.screen(["5CB", "CB7CB", "PCH5"], model) for model in (tmp_path / "m.lcd", "default"))
+    for name, within in (("p_lc", 0.1), ("clearing_c", 5), ("melting_c_hi", 8), ("p_smectic", 0.1)):
+        assert list(ours[name]) == pytest.approx(list(shipped[name]), abs=within)

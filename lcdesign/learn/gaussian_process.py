@@ -62,6 +62,14 @@ def fit_gaussian_process(
     return replace(draft, weights=np.linalg.solve(covariance, targets), whitening=whitening)
 
 
+def with_other_rows(
+    like: KernelPredictor, features: Features, values: np.ndarray, weights: np.ndarray
+) -> KernelPredictor:
+    """With the variances and scales that were found for nearly the same rows."""
+    noise = 1 / np.mean(1 / (like.noise - _LEAST_NOISE))  # the weights' mean is 1
+    return fit_gaussian_process(features, values, like.terms, float(noise), weights, iterations=0)
+
+
 def logistic_weights(kernel: np.ndarray, odds: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For classes: `odds + kernel @ found` are the likeliest log-odds, by Newton's method."""
     found = np.zeros(len(truth))

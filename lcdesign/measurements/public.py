@@ -40,12 +40,14 @@ def cached_sources() -> tuple[Source, ...]:
     return tuple(source for source in all_sources() if source.DATASET.is_cached)
 
 
-def load_database(names: Collection[str] | None = None, quantities: Collection[Quantity] = ()) -> Database:
+def load_database(
+    names: Collection[str] | None = None, quantities: Collection[Quantity] = (), with_presumed: bool = True
+) -> Database:
     """The named sources, which must be at hand, or else all that are. `quantities` keeps only those reports."""
     cached = tuple(source for source in cached_sources() if names is None or source.DATASET.name in names)
     if len(cached) < len(names or ()):
         raise InputError("this needs the public data; run `get_data()`")
-    return _curate(cached, frozenset(one.name for one in quantities or OF_COMPOUNDS.values()))
+    return _curate(cached, frozenset(one.name for one in quantities or OF_COMPOUNDS.values()), with_presumed)
 
 
 def complete_database(*quantities: Quantity) -> Database:
@@ -53,17 +55,20 @@ def complete_database(*quantities: Quantity) -> Database:
 
 
 @cache
-def _read(source: Source) -> tuple[list[Measurement], Counter[str]]:
+def _read(source: Source, with_presumed: bool) -> tuple[list[Measurement], Counter[str]]:
+    """A source with many presumed negatives has a quicker `measured_only`."""
     counts: Counter[str] = Counter()
-    return list(source.measurements(counts)), counts
+    read = source.measurements if with_presumed else getattr(source, "measured_only", source.measurements)
+    return list(read(counts)), counts
 
 
 @lru_cache(maxsize=4)
-def _curate(cached: tuple[Source, ...], quantities: frozenset[str]) -> Database:
+def _curate(cached: tuple[Source, ...], quantities: frozenset[str], with_presumed: bool) -> Database:
+    cached = tuple(source for source in cached if quantities.intersection(getattr(source, "GIVES", quantities)))
     counts: Counter[str] = Counter()
     for source in cached:
-        counts.update(_read(source)[1])
-    compounds = merge(one for source in cached for one in _read(source)[0] if one.quantity in quantities)
+        counts.update(_read(source, with_presumed)[1])
+    compounds = merge(one for source in cached for one in _read(source, with_presumed)[0] if one.quantity in quantities)
     counts["duplicates merged"] = sum(len(own) - 1 for own in compounds.reports.values())
     for own in compounds.conflicts:
         counts.update({"duplicates merged": 1 - len(own), f"{own[0].quantity} conflicts dropped": 1})

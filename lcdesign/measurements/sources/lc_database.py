@@ -34,18 +34,24 @@ def measurements(counts: Counter[str]) -> Iterator[Measurement]:
     return read_files(DATASET, counts)
 
 
-def read_files(dataset: Dataset, counts: Counter[str]) -> Iterator[Measurement]:
+def measured_only(counts: Counter[str]) -> Iterator[Measurement]:
+    return read_files(DATASET, counts, with_presumed=False)
+
+
+def read_files(dataset: Dataset, counts: Counter[str], with_presumed: bool = True) -> Iterator[Measurement]:
     for name, (quantity, column) in zip(dataset.sha256, _COLUMNS):
         table = read_table(dataset.path(name))
         counts["rows read"] += len(table.row_numbers)
         cells = (table.text("SMILES"), table.numbers("Entry"), table.numbers(column))
         for row, smiles, entry, value in zip(table.row_numbers, *cells):
+            presumed = quantity is LC and not value and entry > _LAST_HARD_NEGATIVE
+            if presumed and not with_presumed:
+                continue
             molecule, was_cis = read_as_trans(smiles)
             if not isinstance(molecule, Molecule):
                 counts["unreadable"] += 1
                 continue
             counts["cis rings read as trans"] += was_cis and quantity is LC and bool(value)
-            presumed = quantity is LC and not value and entry > _LAST_HARD_NEGATIVE
             is_listed = quantity is LC and value and entry >= _FIRST_FROM_A_CATALOGUE
             where = (dataset.name, "WULAB-SJTU database" + (_CATALOGUE if is_listed else ""), row)
             yield Measurement(molecule, quantity.name, value, *where, presumed=presumed, name=f"entry {entry:.0f}")

@@ -20,3 +20,7 @@ DATASET = replace(
 
 def measurements(counts: Counter[str]) -> Iterator[Measurement]:
     return lc_database.read_files(DATASET, counts)
+
+
+def measured_only(counts: Counter[str]) -> Iterator[Measurement]:
+    return lc_database.read_files(DATASET, counts, with_presumed=False)

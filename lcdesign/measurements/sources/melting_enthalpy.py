@@ -20,6 +20,7 @@ DATASET = Dataset(
     "Johnson et al., doi:10.26434/chemrxiv-2024-hkszt",
     {"Dataset_dHm.csv": "a55beb4d66b775d9f4ad6657200e4fe9860dacf14682db662a6a6e6b20ca85e0"},
 )
+GIVES = (ENTHALPY.name,)  # so it need not be read for anything else
 _LEAST = 5.0  # kJ/mol; below this the entry is a change between mesophases, or a slip of the unit
 
 

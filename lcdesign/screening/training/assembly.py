@@ -20,13 +20,15 @@ from lcdesign.screening.probes import Probes
 from lcdesign.screening.targets import ClassTarget, Margin
 from lcdesign.screening.training import default_method, paper_methods
 from lcdesign.screening.training.fitting import Recipe, fit_class_target, fit_monotropy, fit_number_target
-from lcdesign.screening.training.labelled import OWN, PUBLIC, Labelled
+from lcdesign.screening.training.labelled import OWN, PUBLIC, TEXTBOOK, Labelled
 from lcdesign.screening.training.phase_fitting import fit_phases
 from lcdesign.screening.training.rows import Rows, phase_rows
 from lcdesign.screening.verdicts import Remembered, VerdictRules
 
 MIN_ROWS, MIN_SERIES, MIN_PER_CLASS = 10, 3, 3
 _MIN_PRESUMED = 50
+_TOO_FEW = f"as a target needs {MIN_ROWS} molecules in {MIN_SERIES} series, and a class {MIN_PER_CLASS} on each side"
+_TOO_FEW_OR_NUMBERS = f"{_TOO_FEW}; and this `method` fits no numbers"
 _MARGIN = (MELTING.name, CLEARING.name)
 
 
@@ -34,7 +36,7 @@ def fit_model(
     labelled: Labelled, featuriser: Featuriser, recipe: Recipe, card: dict, workers: Workers
 ) -> MoleculeModel:
     fits_numbers = paper_methods.fits_numbers(recipe.method, recipe.select)
-    classes, numbers, skipped = _usable_targets(labelled, labelled.series, fits_numbers)
+    classes, numbers, skipped = usable_targets(labelled, fits_numbers)
     described = describe_all(featuriser, labelled.molecules, labelled.own, workers)
     everyone, report = Rows.of(labelled, described, featuriser), list[dict[str, Any]]()
     class_targets, number_targets, held_out, phases, verdict_rules = {}, {}, {}, None, VerdictRules()
@@ -72,14 +74,15 @@ def fit_model(
         predictors = [t.predictor for t in (*class_targets.values(), *number_targets.values())]  # type: ignore[attr-defined]
         read = np.concatenate([paper_methods.columns_read(predictor) for predictor in predictors])
         featuriser = replace(featuriser, unused=np.setdiff1d(np.arange(len(featuriser.names)), read))
-    known = {n: (v >= 0) & everyone.is_measured for n, v in classes.items()} | {
-        n: ~np.isnan(v) for n, v in numbers.items()
-    }
     card = card | {"method": recipe.method, "select": recipe.select, "seed": recipe.seed, "skipped": skipped}
-    card |= {"validation": report, "versions": library_versions("rdkit", "mordredcommunity")}
+    card |= {"validation": report, "versions": versions()}
     targets = (class_targets, number_targets, fit_monotropy(numbers, held_out))
-    domains = _domains(described, known, labelled.series, classes.get(labelled.name_of(LC) or "", 1) != 0)
-    return MoleculeModel(featuriser, Probes.of(featuriser), *targets, *domains, card, phases, verdict_rules)
+    covered = domains(described, labelled, classes, numbers)
+    return MoleculeModel(featuriser, Probes.of(featuriser), *targets, *covered, card, phases, verdict_rules)
+
+
+def versions() -> dict[str, str]:
+    return library_versions("rdkit", "mordredcommunity")
 
 
 def _with_resemblance(target: ClassTarget, everyone: Rows, values: np.ndarray, recipe: Recipe) -> ClassTarget:
@@ -106,10 +109,13 @@ def remembered(labelled: Labelled, is_own: bool) -> Remembered | None:
     return Remembered.of(kept.molecules, values, kept.phases or ())
 
 
-def _domains(
-    described: Described, known: dict[str, np.ndarray], series: np.ndarray, works: np.ndarray | bool
+def domains(
+    described: Described, labelled: Labelled, classes: dict[str, np.ndarray], numbers: dict[str, np.ndarray]
 ) -> tuple[Features, Domain, dict[str, Domain]]:
     """The references, the domain of all measured molecules, and that of each target that only some of them have."""
+    known = {name: (values >= 0) & (labelled.origins != TEXTBOOK) for name, values in classes.items()}
+    known |= {name: ~np.isnan(values) for name, values in numbers.items()}
+    series, works = labelled.series, classes.get(labelled.name_of(LC) or "", 1) != 0
     measured = np.any(list(known.values()), axis=0)
     references = np.flatnonzero(measured)[thinned(measured.sum(), MAX_COMPARED)]
     narrower = {
@@ -137,13 +143,13 @@ def too_little(values: np.ndarray, series: np.ndarray, is_class: bool) -> str:
     return ""
 
 
-def _usable_targets(labelled: Labelled, series: np.ndarray, fits_numbers: bool) -> tuple[dict, dict, list[str]]:
+def usable_targets(labelled: Labelled, fits_numbers: bool) -> tuple[dict, dict, list[str]]:
     """A target that the user named must work; one that follows from phase sequences may be skipped."""
     classes = {
         name: values if (values == PRESUMED).sum() >= _MIN_PRESUMED else values.clip(0)
         for name, values in labelled.classes.items()
     }
-    faults = {name: too_little(v, series, name in classes) for name, v in (classes | labelled.numbers).items()}
+    faults = {name: too_little(v, labelled.series, name in classes) for name, v in (classes | labelled.numbers).items()}
     if not fits_numbers:
         why = "is a number; for those set `method` to default, cart or mars, and `select` to tree, mars or pca"
         faults |= dict.fromkeys(labelled.numbers, why)
@@ -153,5 +159,5 @@ def _usable_targets(labelled: Labelled, series: np.ndarray, fits_numbers: bool) 
     return (
         {name: values for name, values in classes.items() if name not in faults},
         {name: values for name, values in labelled.numbers.items() if name not in faults},
-        list(faults.values()),
+        [f"{', '.join(faults)}, {_TOO_FEW if fits_numbers else _TOO_FEW_OR_NUMBERS}"] if faults else [],
     )

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingClassifier, GradientBoostingRegressor
 
 from lcdesign.learn.features import Features, Predictor
-from lcdesign.learn.gaussian_process import MAX_WHITENED, fit_gaussian_process, term
+from lcdesign.learn.gaussian_process import MAX_WHITENED, fit_gaussian_process, term, with_other_rows
 from lcdesign.learn.kernels import CautiousProcess, Term
 from lcdesign.learn.predictors import Linear, Projected, Projection, Sum, Trees, WithOdds
 from lcdesign.learn.validation import balanced, group_weights
@@ -83,7 +83,10 @@ def _forest(rows: np.ndarray, values: np.ndarray, weights: np.ndarray, seed: int
     return Trees.from_forest(forest.fit(rows, values, weights))
 
 
-def fit_number(known: Rows, quantity: Quantity | None, seed: int) -> CautiousProcess:
+def fit_number(
+    known: Rows, quantity: Quantity | None, seed: int, like: CautiousProcess | None = None
+) -> CautiousProcess:
+    """`like` was fitted to nearly the same rows, and spares the tuning."""
     features, values = known.features, known.y
     scaling, weights = Projection.standardising(features.dense), group_weights(known.series)
     rows = scaling.apply(features.dense)
@@ -91,9 +94,11 @@ def fit_number(known: Rows, quantity: Quantity | None, seed: int) -> CautiousPro
         loss="huber", n_estimators=200, learning_rate=0.06, random_state=seed, **_BOOSTING
     )
     whitened = _FEW_WHITENED if quantity in (DELTA_EPS, ENTHALPY) else MAX_WHITENED
-    process = fit_gaussian_process(
-        features, values, _kernel_terms(features, quantity), 0.02, weights, whitened=whitened
-    )
+    if like:
+        process = with_other_rows(like.process, features, values, weights)
+    else:
+        terms = _kernel_terms(features, quantity)
+        process = fit_gaussian_process(features, values, terms, 0.02, weights, whitened=whitened)
     if quantity is DELTA_EPS:  # the trees learn only what the theory leaves
         column = features.names.index(MAIER_MEIER)
         line = Linear(np.eye(rows.shape[1])[column] * np.average(rows[:, column] * (values - values.mean())))

@@ -57,7 +57,7 @@ class FittedClass(NamedTuple):
     unlikely_below: float
 
 
-def _uncalibrated(rows: Rows, recipe: Recipe) -> ClassTarget:
+def uncalibrated(rows: Rows, recipe: Recipe) -> ClassTarget:
     is_mixed = len(set(rows.y)) > 1  # a fold of a small set may lose a class
     constant = Projected(
         Projection.standardising(rows.features.dense), Linear(np.zeros(rows.features.dense.shape[1]), rows.y[0])
@@ -72,7 +72,7 @@ def _uncalibrated(rows: Rows, recipe: Recipe) -> ClassTarget:
 
 def _class_fold(rows: Rows, recipe: Recipe, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     part, unseen = rows.split(train, test)
-    return _uncalibrated(part, recipe).evidence(unseen)
+    return uncalibrated(part, recipe).evidence(unseen)
 
 
 def _calibrated(new_series: np.ndarray, new_members: np.ndarray, rows: Rows) -> tuple[Logistic, float]:
@@ -104,7 +104,7 @@ def fit_class_target(
     scored, on_unseen = np.flatnonzero(taught.is_measured), partial(_class_fold, taught, recipe)
     strata, rows = np.c_[taught.y, taught.is_measured], taught.take(scored)
     splits = grouped_splits(taught.groups, 5, recipe.seed, strata)
-    target, new_series = _uncalibrated(taught, recipe), out_of_fold(on_unseen, splits, workers)[scored]
+    target, new_series = uncalibrated(taught, recipe), out_of_fold(on_unseen, splits, workers)[scored]
     if recipe.method == "default":
         # Users ask about new series and about new members of known ones, so calibrate on both.
         members = grouped_splits(np.arange(len(taught.y)), 5, recipe.seed, strata)

@@ -33,7 +33,7 @@ def _stated(rows: Rows, kind: int, among: np.ndarray | bool = True) -> tuple[np.
     return known, truth, weights * phase_trust(rows.is_complete[known])
 
 
-def _uncalibrated(rows: Rows) -> PhaseChances:
+def uncalibrated(rows: Rows) -> PhaseChances:
     rows = rows.take(thinned(len(rows.y), _MAX_REFERENCES))
     columns, count = np.array([rows.features.names.index(RULE + kind) for kind in KINDS]), len(KINDS)
     corrections = np.zeros(rows.y.shape)
@@ -50,12 +50,12 @@ def _uncalibrated(rows: Rows) -> PhaseChances:
 
 def _fold(rows: Rows, train: np.ndarray, test: np.ndarray) -> np.ndarray:
     part, unseen = rows.split(train, test)
-    return _uncalibrated(part).odds(unseen)
+    return uncalibrated(part).odds(unseen)
 
 
 def fit_phases(rows: Rows, seed: int, workers: Workers) -> tuple[PhaseChances, list[dict[str, Any]]]:
     """`rows.y` has a column for each kind. Also returns the figures of those kinds that can be scored."""
-    chances, report = _uncalibrated(rows), list[dict[str, Any]]()
+    chances, report = uncalibrated(rows), list[dict[str, Any]]()
     if len(set(rows.groups)) < 2:
         return chances, report
     held_out = out_of_fold(partial(_fold, rows), grouped_splits(rows.groups, 5, seed), workers)

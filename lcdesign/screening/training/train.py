@@ -17,7 +17,7 @@ from lcdesign.parallel import LOCAL, Workers
 from lcdesign.quantities import DELTA_EPS, OF_MESOPHASE, quantity_of
 from lcdesign.screening.featuriser import Featuriser
 from lcdesign.screening.model import MoleculeModel
-from lcdesign.screening.training import default_method, labels, paper_methods
+from lcdesign.screening.training import borrowing, default_method, labels, paper_methods
 from lcdesign.screening.training.assembly import fit_model, remembered
 from lcdesign.screening.training.fitting import Recipe
 from lcdesign.screening.training.labelled import with_database
@@ -113,13 +113,18 @@ def train(
         raise InputError(f"{taken.pop()!r} is a column that screen writes; rename the target")
     labelled = labels.read_labelled(settled(data, is_smiles), targets, featuriser.own_columns, column, reading)
     credits, own = [credit], remembered(labelled, True)
+    shipped = borrowing.lender(labelled, featuriser, recipe) if add_database else None
     if add_database:
         lc_database.DATASET.require()
         wanted = {*OF_MESOPHASE, *filter(None, map(quantity_of, labelled.numbers))}
-        labelled = with_database(labelled, load_database(None, wanted).compounds, recipe.method == "default")
+        public = load_database(None, wanted, with_presumed=not shipped)
+        labelled = with_database(labelled, public.compounds, recipe.method == "default")
         credits += dict.fromkeys(source.DATASET.citation for source in cached_sources())
     card = {"data": description(data), "credit": "; ".join(filter(None, credits)), "notes": reading.notes()}
-    model = fit_model(labelled, featuriser, recipe, card, workers)
+    if shipped:
+        model = borrowing.fit_beside(shipped, labelled, recipe, card, workers)
+    else:
+        model = fit_model(labelled, featuriser, recipe, card, workers)
     model = replace(model, verdict_rules=replace(model.verdict_rules, own=own))
     if output:
         model.save(output)
