@@ -12,6 +12,7 @@ _HOMES = {
     "Written": "files.inputs",
     **dict.fromkeys(("get_data", "list_data", "refit"), "data"),
     "start_app": "app.server",
+    "report": "reports.scripts",
     "check_data": "measurements.check",
     "list_descriptors": "screening.descriptor_table",
     "build_library": "design.libraries.short_list",

@@ -1,10 +1,13 @@
 """What the library hands to a front end: estimates, and the result of a verb."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
+from importlib import import_module
 from inspect import signature
-from typing import Any, ParamSpec, Protocol, Self, cast
+from pathlib import Path
+from typing import Any, NamedTuple, ParamSpec, Protocol, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,8 @@ import pandas as pd
 from lcdesign.errors import InputError
 
 P = ParamSpec("P")
+VERB, _ORIGIN = "lcdesign", "_lcdesign_origin"  # in a table's `attrs`, the verb that made it; and on the table itself
+_MOST_FILES = 1000
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,22 @@ class Result:
             self.notes.insert(0, f"{failed:,} of {seen:,} {self.rows} could not be used; see their reason.")
 
 
+class Origin(NamedTuple):
+    result: Result  # without its tables
+    inputs: list[str | Path]
+
+
+def origin_of(table: object) -> Origin | None:
+    """Only the very table that a verb returned has one."""
+    return getattr(table, "__dict__", {}).get(_ORIGIN)
+
+
+def _paths(value: object) -> list[str | Path]:
+    """Whatever could name a file. A long list is one of values."""
+    items = value[:_MOST_FILES] if isinstance(value, list | tuple) else [value]
+    return [item for item in items if isinstance(item, str | Path)]
+
+
 class Verb(Protocol[P]):
     result: Callable[P, Result]
 
@@ -108,7 +129,14 @@ def verb(function: Callable[P, Result]) -> Verb[P]:
 
     @wraps(function)
     def gathered(*arguments: P.args, **options: P.kwargs) -> pd.DataFrame:
-        return function(*arguments, **options).table()
+        table = (result := function(*arguments, **options)).table()
+        table.attrs[VERB] = function.__name__
+        given = [one for value in (*arguments, *options.values()) for one in _paths(value)]
+        # Not in `attrs`, which pandas copies into every selection, and into files.
+        vars(table)[_ORIGIN] = Origin(replace(result, tables=[], rows="", shortlist=iter), given)
+        if shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
+            import_module("lcdesign.reports.notebook").show_in(shell)
+        return table
 
     vars(gathered).update(result=function, __signature__=signature(function).replace(return_annotation=pd.DataFrame))
     return cast(Verb[P], gathered)

@@ -114,7 +114,7 @@ def content(result):
 
 def test_no_verb_is_left_out():
     verbs = {name for name in lcdesign.__all__ if name.islower()}
-    assert verbs - VERBS.keys() == {"get_data", "refit", "start_app"}  # the app's own tests use threads
+    assert verbs - VERBS.keys() == {"get_data", "refit", "start_app", "report"}  # these have tests of their own
 
 
 @pytest.mark.parametrize("name", VERBS)

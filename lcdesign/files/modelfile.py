@@ -1,6 +1,7 @@
 """The one model file: its format number, the shipped models, and the checks on opening."""
 
 import zipfile
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -39,6 +40,10 @@ class Saveable:
         if name.lower() not in _LOADED:
             _LOADED[name.lower()] = _read(FITTED / f"{name.lower()}.lcd", cls)
         return _LOADED[name.lower()]
+
+    def _repr_html_(self) -> str | None:
+        """For Jupyter."""
+        return import_module("lcdesign.reports.notebook").model_html(self) if hasattr(self, "summary") else None
 
     def check(self) -> None:
         """Make one prediction, so that parts that do not fit together fail when the file is opened."""
