@@ -154,3 +154,9 @@ def test_refit_gives_the_shipped_models_again(public_data, tmp_path):
     assert list(again["clearing_c"]) == pytest.approx(list(shipped["clearing_c"]), abs=3, nan_ok=True)
     refitted, colour = MixtureModel.load(tmp_path / "cholesteric.lcd"), MixtureModel.load("cholesteric")
     assert refitted.fit.predictor.coefficients == pytest.approx(colour.fit.predictor.coefficients)
+
+
+def test_the_shipped_swatches_are_those_of_the_cie_tables():
+    from benchmarks.swatches import swatch_table
+
+    assert (swatch_table() == MixtureModel.load("cholesteric").swatches).all()

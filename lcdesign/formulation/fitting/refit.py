@@ -8,9 +8,8 @@ import pandas as pd
 
 from lcdesign.files.downloads import Dataset
 from lcdesign.files.tables import read_table
-from lcdesign.formulation.colour import swatch_table
 from lcdesign.formulation.fitting.fit import mixture_fit
-from lcdesign.formulation.models.model import MixtureModel
+from lcdesign.formulation.models.model import SHIPPED, MixtureModel
 
 DATASET = Dataset(
     "cholesteric-colour",
@@ -38,6 +37,7 @@ def colour_data() -> pd.DataFrame:
 def refit(path: Path) -> MixtureModel:
     model = mixture_fit(colour_data(), "wavelength_nm", credit=DATASET.citation)
     card = {name: value for name, value in model.card.items() if name not in ("rows", "answer")}  # these quote the data
-    model = replace(model, swatches=swatch_table(), card=card | {"basis": "wt%", "notes": card["notes"][1:]})
+    swatches = MixtureModel.load(SHIPPED).swatches  # these depend on no data
+    model = replace(model, swatches=swatches, card=card | {"basis": "wt%", "notes": card["notes"][1:]})
     model.save(path)
     return model
