@@ -123,3 +123,15 @@ def test_hovering_reads_out_the_blend_under_the_pointer(tmp_path, open_page):
         x, y = figure_position(figure, np.array(blend))
         page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
         assert reading in page.inner_text("#reading")
+
+
+def test_a_batch_with_a_unit():
+    plan = ("mixture", "plan", "A", "B", "--format", "csv", "--grams")
+    assert cli(*plan, "500mg").out == cli(*plan, "0.5 g").out == cli(*plan, "0.5").out != ""
+    assert "like 5, 5g or 500mg" in cli(*plan, "5ml").err
+
+
+def test_the_shipped_model_claims_nothing_at_another_temperature():
+    rows = lcdesign.color(pd.DataFrame({"COC": 20, "CC": 25, "CP": 55, "T (K)": [295.15, 308.15]}))
+    assert rows["color"].tolist() == ["green", "unknown"] and rows["in_domain"].tolist() == [True, False]
+    assert rows["reason"][1] == "the model does not know 35 °C"

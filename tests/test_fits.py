@@ -1,5 +1,7 @@
 """Fits and plans as a statistician would check them. The data here are simulated."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,9 +59,8 @@ def test_clean_data_are_seldom_flagged():
 
 def test_named_levels():
     model = lcdesign.mixture_fit(MIXTURES / "named-cells.csv", process="cell")
-    glass, pet = (lcdesign.color("30:30:40", model, at=at)["wavelength_nm"][0] for at in ("glass", "cell=pet"))
+    glass, pet = (lcdesign.color("25:35:40", model, at=at)["wavelength_nm"][0] for at in ("glass", "cell=pet"))
     assert pet - glass == pytest.approx(30, abs=1)
-    assert "'cell' was left" in " ".join(lcdesign.mixture_fit(MIXTURES / "named-cells.csv").card["notes"])
     with pytest.raises(InputError, match="glass"):
         lcdesign.color("30:30:40", model, at="quartz")
 
@@ -136,3 +137,50 @@ def test_beside_a_host_only_shares_are_components(other):
     assert model.components == ["E7", "D1", "D2"] and [one.name for one in model.variables] == ["temperature"]
     seen = lcdesign.color(["D1=2,D2=1", "D1=2,D2=0.42"], model, at=30)
     assert seen["wavelength_nm"][0] == pytest.approx(650, abs=0.5) and list(seen["in_domain"]) == [True, False]
+
+
+def scattered(count, seed=0):
+    """Simulated blends, each measured once with 1 nm of noise."""
+    rng = np.random.default_rng(seed)
+    blends = pd.DataFrame(100 * rng.dirichlet([2, 2, 2], count), columns=list("ABC"))
+    return blends.assign(wavelength_nm=40 * law(blends) + rng.normal(0, 1, count))
+
+
+def test_a_cell_that_moves_the_colour_is_not_pooled():
+    once = scattered(24).assign(cell=["glass", "PET"] * 12)
+    once["wavelength_nm"] += 30 * (once["cell"] == "PET")
+    for data in (MIXTURES / "named-cells.csv", once):
+        model = lcdesign.mixture_fit(data)
+        glass, pet = (lcdesign.color("25:35:40", model, at=at)["wavelength_nm"][0] for at in ("glass", "PET"))
+        assert pet - glass == pytest.approx(30, abs=2)
+    with pytest.raises(InputError, match="depends on cell"):
+        lcdesign.color("30:30:40", model)
+    pooled = lcdesign.mixture_fit(MIXTURES / "named-cells.csv", model="linear", process="none")
+    assert not pooled.variables and "'cell' was left" in " ".join(pooled.card["notes"])
+
+
+def test_labels_that_move_nothing_are_no_process_variables():
+    data = scattered(24).assign(cell=["glass", "PET"] * 12)
+    data["band"] = np.where(data["wavelength_nm"] > data["wavelength_nm"].median(), "long", "short")
+    data["wavelength_nm"] += 20 * (data["band"] == "long")  # a step that no polynomial follows
+    assert not lcdesign.mixture_fit(data, model="linear").variables
+
+
+def test_the_answer_has_the_responses_unit_and_no_idle_digits():
+    summary = lcdesign.mixture_fit(scattered(24), model="reciprocal-linear").summary()
+    assert re.search(r"to \d\d nm \(RMSE\)", summary.lead[0]) and "RMSE" not in " ".join(summary.notes)
+    assert re.fullmatch(r"At the centre, A:B:C = \d+:\d+:\d+, it is \d+ \(\d+ to \d+\)\.", summary.lead[1])
+
+
+def test_slow_learners_are_tried_only_where_a_pattern_is_left(monkeypatch):
+    monkeypatch.setattr("lcdesign.formulation.fitting.fit._LEARNERS", ("tree",))
+    monkeypatch.setattr("lcdesign.formulation.fitting.fit.ORDERS", ("quadratic",))
+    smooth = scattered(120).rename(columns={"wavelength_nm": "y"})
+    assert "not tried" in lcdesign.mixture_fit(smooth, transform="none").report["note"].iloc[-1]
+    assert lcdesign.mixture_fit(smooth.assign(y=50.0 * (smooth["A"] > 30)), transform="none").chosen == "tree"
+
+
+def test_a_dopant_is_weighed_to_a_share_of_its_own_mass():
+    data = pd.DataFrame({"D": [2, 2.5, 3, 3.5, 4]}).assign(wavelength_nm=lambda rows: 1650 / rows["D"])
+    recipe = lcdesign.color_target(550, lcdesign.mixture_fit(data, host="E7"), top=1).iloc[0]
+    assert (recipe["D"], recipe["weighing_shift_nm"]) == pytest.approx((3, 0.01 * 550), abs=0.2)

@@ -178,3 +178,23 @@ def test_a_change_of_crystal_form_counts_below_it(change_c):
     assert list(found.iloc[0][["eutectic_melting_c", "recipe_melting_c"]]) == pytest.approx(
         [kelvin - 273.15] * 2, abs=0.06
     )
+
+
+def test_a_measurement_overrules_the_list_and_says_so():
+    catalogue = E7.assign(melting_c=E7["melting_c"].mask(E7["name"] == "5CB", 60))
+    rows = lcdesign.design_host(catalogue, k=4, measured=E7).set_index("name")
+    assert rows[RANGE].iloc[0].tolist() == [-3.2, 59.9]
+    assert rows["component_melting_c"]["5CB"] == 24
+    assert rows["caution"]["5CB"].startswith("melting_c is 24 as measured, not 60 as listed")
+    assert rows["caution"].str.contains("as listed").sum() == 1
+
+
+def test_where_the_ideal_rule_fails_the_rows_say_so():
+    assert lcdesign.mixture_eutectic(E7).set_index("name")["caution"].to_dict() == {
+        "5CB": "may form mixed crystals with 7CB",
+        "7CB": "may form mixed crystals with 5CB",
+        "8OCB": "",
+        "5CT": "",
+    }
+    mbba = E7[:1].assign(name="MBBA", smiles="CCCCc1ccc(N=Cc2ccc(OC)cc2)cc1")
+    assert lcdesign.mixture_eutectic(pd.concat([E7[:1], mbba]))["caution"][1] == "may induce a smectic with 5CB"

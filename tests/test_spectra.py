@@ -135,3 +135,12 @@ def test_room_light_is_no_band():
 def test_temperatures_in_names(names, celsius):
     found = lcdesign.mixture_peaks(pd.DataFrame({"nm": NM} | {name: 4 + 40 * gaussian(550, 30) for name in names}))
     assert found.to_dict("list").get("temperature") == celsius
+
+
+@pytest.mark.parametrize("header", ["%T", "Abs"])
+def test_a_lone_deep_dip_gets_a_wavelength_only_in_polarised_light(header):
+    absorbance = 0.05 + gaussian(520, 60)
+    spectrum = pd.DataFrame({"nm": NM, header: absorbance if header == "Abs" else 100 * 10**-absorbance})
+    doubted, believed = (lcdesign.mixture_peaks(spectrum, polarised=way).iloc[0] for way in (False, True))
+    assert np.isnan(doubted["wavelength_nm"]) and doubted["reason"] == "may be a dye"
+    assert (believed["wavelength_nm"], believed["band_top"]) == (pytest.approx(520, abs=1), "rounded")

@@ -65,9 +65,20 @@ def molecule_source(arguments: list[str] | None, reading: dict[str, Any]) -> Any
     return sources[0] if len(sources) == 1 else sources
 
 
+def _grams(text: str) -> float:
+    from lcdesign.formulation.component_columns import typed_grams
+
+    if (grams := typed_grams(text)) is None:
+        raise typer.BadParameter(f"write a mass like 5, 5g or 500mg, not {text[:40]!r}")
+    return grams
+
+
 Blends = Annotated[list[str] | None, typer.Argument(help="Blends such as 20:25:55 or CC=25,COC=20,CP=55, or a file.")]
 Bounds = Annotated[list[str] | None, typer.Option(help="Limits in percent: CC=10-30, CC<=30 or CC=20. Repeatable.")]
-Grams = Annotated[float | None, typer.Option(help="Also give the masses to weigh for a batch of this many grams.")]
+Grams = Annotated[
+    float | None,
+    typer.Option(parser=_grams, metavar="MASS", help="Also give the grams to weigh for this batch: 5, 5g or 500mg."),
+]
 At = Annotated[
     str | None, typer.Option(help='The model\'s process variables: 25, 298K, "temperature=25, cell=PET", or 20-40.')
 ]

@@ -20,8 +20,9 @@ def assessed(
     chunks = batched(given["smiles"], screener.model.featuriser.chunk_size)
     tables, facts = zip(*map_chunks(partial(_chunk, screener, goal), chunks, workers))
     table, judged = pd.concat(tables, ignore_index=True), judge(goal, Facts.joined(facts))
-    for name, values in reversed(judged.columns().items()) if shows_goal else ():
-        table.insert(1, name, values)
+    if shows_goal:
+        for name, values in reversed(judged.columns().items()):
+            table.insert(1, name, values)
     return given.reset_index(drop=True).join(table), judged
 
 

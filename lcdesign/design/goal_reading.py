@@ -217,7 +217,7 @@ class _Reader:
             (rf"\b(m(?:ax|in)(?:imi[sz]e|imum)?|highest|widest|lowest) {named}", objective),
             (rf"\b(positive|negative) {named}", sign),
         ):
-            usual = r"(?: at 2[0-5](?: ?°?c)?\b)?" * (name in (DELTA_EPS, DELTA_EPS.name))  # as it is quoted
+            usual = r"(?: at 2[0-5](?: ?°?c)?\b)?" if name in (DELTA_EPS, DELTA_EPS.name) else ""  # as it is quoted
             text = re.sub(pattern + usual, take, text)
         return text
 

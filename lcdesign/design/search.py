@@ -77,15 +77,15 @@ def search_data(
         values = goal.objective.side * facts.number(goal.objective.quantity).value
         rows = sorted((row for row in rows if not np.isnan(values[row])), key=lambda row: -values[row])
     notes = [f"{len(rows):,} of {len(smiles):,} measured compounds fit."]
-    notes += [
-        "What was not measured never fits; the sources do not say where one mesophase gives way to another."
-    ] * bool(goal.conditions)
-    notes += (
-        ["Few compounds have a name; `substructure` finds more."]
-        if name and not is_molecule(name)
-        else list(sieve.notes)
-    )
-    notes += ["`get_data()` adds several thousand more."] if len(cached_sources()) < len(all_sources()) else []
+    if goal.conditions:
+        notes.append(
+            "What was not measured never fits; the sources do not say where one mesophase gives way to another."
+        )
+    if name and not is_molecule(name):
+        notes.append("Few compounds have a name; `substructure` finds more.")
+    notes += sieve.notes
+    if len(cached_sources()) < len(all_sources()):
+        notes.append("`get_data()` adds several thousand more.")
     return Result([table.iloc[rows[:top]]], reader.notes() + notes, "molecules.page", ("Measured compounds", notes[:1]))
 
 

@@ -136,8 +136,9 @@ def _spacers(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
         pieces = {f"{step:+} CH2": old.replace(run, "C" * (len(run) + step), 1) for step in (-2, -1, 1, 2) if run[2:]}
         length = anatomy.links[place].length
         pieces |= {"to all CH2": f"*{'C' * length}*", "to a diether": f"*O{'C' * (length - 2)}O*"}
-        for name, piece in pieces.items() if is_single(molecule, site) and "(C" not in old else ():
-            yield Change("spacer", f"spacer {name}", f"link {place + 1}", site, piece)
+        if is_single(molecule, site) and "(C" not in old:
+            for name, piece in pieces.items():
+                yield Change("spacer", f"spacer {name}", f"link {place + 1}", site, piece)
 
 
 def _terminals(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
@@ -149,21 +150,24 @@ def _terminals(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
         options |= {f"COO{alkyl}": f"C(=O)O{chain}", f"OOC{alkyl}": f"OC(=O){chain}"}
         if build.sterols:
             options |= {f"OCOO{alkyl}": f"OC(=O)O{chain}", "benzoate": "OC(=O)c1ccccc1"}
-        for name, group in options.items() if is_single(molecule, site) else ():
-            yield Change("terminal", f"change to {name}", f"end {number}", site, f"*{group}")
+        if is_single(molecule, site):
+            for name, group in options.items():
+                yield Change("terminal", f"change to {name}", f"end {number}", site, f"*{group}")
 
 
 def _rings(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:
     for place, unit in enumerate(anatomy.axis):
         if len(unit.rings) <= 2 and not _is_centre(anatomy, unit) and (site := ring_site(molecule, anatomy, place)):
             old = ("substituted " if anatomy.laterals(unit) else "") + ring_name(molecule, unit)
-            for name, piece in _RINGS.items() if is_single(molecule, site) else ():
-                yield Change("ring", f"{old} to {name}", f"ring {place + 1}", site, piece)
+            if is_single(molecule, site):
+                for name, piece in _RINGS.items():
+                    yield Change("ring", f"{old} to {name}", f"ring {place + 1}", site, piece)
     in_sterols = [atom for atoms in build_of(molecule, anatomy).sterols.values() for atom in atoms.values()]
     for number, end in enumerate(anatomy.ends if anatomy.axis else (), 1):
         site = Site(frozenset(), (Joint(end.root, end.first), Joint(end.first, end.root)))
-        for name in _ADDED_RINGS if is_single(molecule, site) and end.root not in in_sterols else ():
-            yield Change("added ring", f"add a {name} ring", f"end {number}", site, _RINGS[name])
+        if is_single(molecule, site) and end.root not in in_sterols:
+            for name in _ADDED_RINGS:
+                yield Change("added ring", f"add a {name} ring", f"end {number}", site, _RINGS[name])
 
 
 def _centres(molecule: Molecule, anatomy: Anatomy) -> Iterator[Change]:

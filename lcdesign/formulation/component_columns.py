@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from lcdesign.errors import InputError
+from lcdesign.files.numbers import to_number
 from lcdesign.files.tables import MissingColumn, Table, without_unit
 from lcdesign.files.tables.table import Typed
 from lcdesign.formulation.totals import ROUNDING, usual_total
@@ -61,6 +62,14 @@ def order_in(header: str, components: Sequence[str]) -> list[str]:
 def check_basis(table: Table, columns: Sequence[str], basis: str) -> None:
     if (stated := basis_of(table, columns)) and basis and stated != basis:
         raise InputError(f"{table.origin} is in {stated}, and the model was fitted in {basis}; convert the blends")
+
+
+def typed_grams(text: str) -> float | None:
+    """From `5`, `5 g` or `500mg`; None if it is no mass."""
+    number = folded(text).strip().rstrip("kmμug")
+    unit = folded(text).strip().removeprefix(number) or "g"
+    grams = to_number(number.strip()) * _GRAMS.get(unit, np.nan)
+    return None if np.isnan(grams) else grams
 
 
 def check_grams(grams: float | None, basis: str) -> None:

@@ -26,6 +26,7 @@ DESIGNS = ("lattice", "centroid", "d-optimal")
 MAX_RUNS = 2000
 _MOST_CANDIDATES = 20_000
 _MOST_LEVERAGE = 0.98
+_MOST_SPACED = 200  # runs; keeping more apart is slow
 _NEW = 0.1  # of a component's range: a blend nearer to another than this tests nothing
 
 
@@ -168,12 +169,9 @@ def _judged(plan: np.ndarray, pool: np.ndarray, terms: Terms, count: int, order:
     }
     is_testable = _indispensable(plan, terms, count) is None
     test = "any blend can be left out to test it" if is_testable else "some blends cannot be left out to test it"
-    return [
-        f"{len(plan)} runs in random order, for the {len(terms)} terms of the {order} model; {test}.",
-        "D-efficiency {d_efficiency}%, G-efficiency {g_efficiency}%, of the best possible in this region.".format(
-            **scores
-        ),
-    ], scores
+    size = f"{len(plan)} runs in random order, for the {len(terms)} terms of the {order} model; {test}."
+    efficiency = "D-efficiency {d_efficiency}%, G-efficiency {g_efficiency}%, of the best possible in this region."
+    return [size, efficiency.format(**scores)], scores
 
 
 def _best_log_determinant(rows: np.ndarray) -> float:
@@ -224,8 +222,10 @@ def _most_informative(
     chosen: list[int] = []
     for step in range(count):
         variance = np.einsum("ij,ij->i", whitened, whitened)
-        is_open = ~np.any([bars(row, step) for row in chosen], axis=0) if bars and chosen and step < 200 else True
-        chosen.append(int((variance * (is_open if np.any(is_open) else 1)).argmax()))
+        is_barred = np.zeros(len(rows), dtype=bool)
+        if bars and chosen and step < _MOST_SPACED:
+            is_barred = np.any([bars(row, step) for row in chosen], axis=0)
+        chosen.append(int((variance if is_barred.all() else np.where(is_barred, 0, variance)).argmax()))
         direction, most = whitened[chosen[-1]].copy(), variance[chosen[-1]]
         whitened -= np.outer(whitened @ direction * (1 - (1 + most) ** -0.5) / most, direction)
     return chosen
@@ -253,10 +253,12 @@ def _d_optimal(pool: np.ndarray, terms: Terms, order: str, runs: int | None) -> 
         before = list(chosen)
         for place, old in enumerate(chosen):
             gains = (1 + variance) * (1 - variance[old]) + (rows @ (inverse @ rows[old])) ** 2
-            gains *= (crowd - near(old) == 0) if place < spaced else 1
+            if place < spaced:
+                gains[crowd != near(old)] = 0  # these are near another run
             if gains.max() > 1 + 1e-6:
                 chosen[place] = int(gains.argmax())
-                crowd += near(chosen[place]).astype(int) - near(old) if place < spaced else 0
+                if place < spaced:
+                    crowd += near(chosen[place]).astype(int) - near(old)
                 for row, sign in ((rows[chosen[place]], 1), (rows[old], -1)):
                     pull = inverse @ row
                     shrink = sign / (1 + sign * row @ pull)

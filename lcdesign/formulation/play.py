@@ -76,7 +76,8 @@ def colour_play(model: MixtureModel, inputs: np.ndarray, factor: float) -> dict[
     seen = np.where(model.locate(swept).reshape(len(inputs), -1) == INSIDE, estimates[0], np.nan)
     starts = {name: _falls_through(celsius, seen, level) for name, level in STARTS.items()}
     red, green, blue = starts
-    ends = (_falls_through(celsius, bound, RED_START_NM) + 0 * starts[red] for bound in estimates[1:])
+    bounds = [_falls_through(celsius, bound, RED_START_NM) for bound in estimates[1:]]
+    ends = np.where(np.isnan(starts[red]), np.nan, bounds)
     columns = {
         red: starts[red],
         **dict(zip((f"{red}_lo", f"{red}_hi"), ends)),
@@ -92,5 +93,5 @@ def in_words(play: dict[str, np.ndarray], row: int) -> str:
 
     low, high = play["red_start_c_lo"][row], play["red_start_c_hi"][row]
     interval = "" if np.isnan(low + high) else f" ({low:.1f} to {high:.1f})"
-    starts = ", ".join(f"{name.split('_')[0]} start {said(name)}{interval * name.startswith('red')}" for name in STARTS)
-    return f"{starts}; bandwidth {said('bandwidth_k', ' K')}."
+    red, green, blue = map(said, STARTS)
+    return f"red start {red}{interval}, green start {green}, blue start {blue}; bandwidth {said('bandwidth_k', ' K')}."

@@ -1,6 +1,7 @@
 """`lcdesign.color` and `lcdesign.mixture_predict`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pandas as pd
 
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import is_file, settled
+from lcdesign.files.numbers import plain
 from lcdesign.files.records import beside_input
 from lcdesign.files.tables import Reading, Table
 from lcdesign.formulation import colour
@@ -23,6 +25,7 @@ from lcdesign.results import Estimate, Result, verb
 
 ModelSource = str | Path | MixtureModel
 _MOST_TOLD = 20
+_ROOM_C = 19, 25  # the shipped blends were measured at 21 to 23 °C
 _BLOCK = 8192  # blends at a time, so that every step stays in the processor's cache
 _SPANS = [colour.span_name(low, high) for low in range(len(colour.NAMES)) for high in range(len(colour.NAMES))]
 _COLOURS = list(dict.fromkeys([*_SPANS, colour.OUT_OF_RANGE, colour.UNKNOWN]))
@@ -179,6 +182,19 @@ def _process_column(table: Table, variable: process.Variable) -> str | None:
     return table.find(variable.name) or (table.find(TEMPERATURE, named) if is_temperature else None)
 
 
+def _at_room_temperature(blends: Blends) -> Blends:
+    """A row that states another temperature is as unknown to the shipped model as one with another component."""
+    table = blends.table
+    column = next(filter(process.is_set_temperature, table.columns), None) if table else None
+    if not table or not column or column not in table.numeric_columns():
+        return blends
+    celsius = table.like(table.take(column, "the temperature"), TEMPERATURE.name)
+    strangers = list(blends.strangers) or [""] * len(celsius)
+    for row in np.flatnonzero((celsius < _ROOM_C[0]) | (celsius > _ROOM_C[1])):
+        strangers[row] = strangers[row] or f"{plain(celsius[row])} °C"
+    return replace(blends, strangers=strangers)
+
+
 def _inputs(model: MixtureModel, source: Any, at: Any, reading: Reading) -> tuple[Blends, np.ndarray]:
     """The blends, and what the model reads of them. It reads nothing of one with a component that it does not know."""
     basis, read = model.card.get("basis", ""), {}
@@ -192,6 +208,8 @@ def _inputs(model: MixtureModel, source: Any, at: Any, reading: Reading) -> tupl
             read[variable.name] = values = variable.values_in(blends.table, column)
             fault = f"{column} is not {' or '.join(variable.levels) or 'a number'}"
             blends.faults.update({int(row): fault for row in np.flatnonzero(np.isnan(values))})
+    if model.is_shipped:
+        blends = _at_room_temperature(blends)
     unknown = np.array(list(map(bool, blends.strangers)))[:, None] if blends.strangers else None
     fractions = blends.fractions if unknown is None else np.where(unknown, np.nan, blends.fractions)
     return blends, model.inputs(fractions, at, read)
@@ -215,15 +233,8 @@ def _swept(
     if play and np.isnan(list(play.values())).all():
         lead = ["On warming, the peak does not fall through red, green or blue within what was measured."]
     subject = (model, sweep, names, first, optics[0], lead)
-    return Result(
-        [table],
-        reader.notes() + [MEANING] * bool(play),
-        "blends.colour_play",
-        subject,
-        lead=lead,
-        rows="rows",
-        strict=strict,
-    )
+    notes = [*reader.notes(), MEANING] if play else reader.notes()
+    return Result([table], notes, "blends.colour_play", subject, lead=lead, rows="rows", strict=strict)
 
 
 def _rows(model: MixtureModel, blends: Blends, columns: dict[str, Any], places: np.ndarray) -> pd.DataFrame:

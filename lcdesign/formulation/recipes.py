@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,9 @@ from lcdesign.quantities import TEMPERATURE
 from lcdesign.results import Result, verb
 
 _TOLERANCE_NM = 1.5
-_WEIGHING_ERROR = 0.002  # of the batch, on each component: 10 mg in 5 g
+_SLIP_OF_BATCH = 0.002  # on each component: 10 mg in 5 g
+_SLIP_OF_ADDITIVE = 0.01  # of its own mass, since a small amount is weighed with more care: 1 mg in 100 mg
+_ADDITIVE_BELOW = 0.1  # of the median measured blend
 _APART = 0.08  # distinct recipes differ by this much in some component, or by less in a small region
 _PRINTED_NM, _MOST_DECIMALS = 1.0, 4
 
@@ -93,17 +96,17 @@ def color_target(
         if red_start is not None and not len(recipes := _falling(recipes, loaded, at)):
             raise _no_such_start(loaded, limits, at, factor, red_start)
         _, low, high = seen(recipes)
-        weighing = _weighing_shift(recipes, seen)
+        weighing = _weighing_shift(recipes, loaded, seen)
         risk = np.hypot(np.nan_to_num(high - low) / 2, weighing)
     best = distinct(recipes, risk, top, loaded)
     inputs = loaded.inputs(recipes[best], at)
     table = recipe_columns(loaded, recipes[best], grams) | colour_columns(loaded, inputs, factor, refractive_index)[0]
-    table |= {} if red_start is None else colour_play(loaded, inputs, factor)
+    notes.append(_weighing_in_words(loaded))
+    if red_start is not None:
+        table |= colour_play(loaded, inputs, factor)
+        notes.append(MEANING)
     table |= {"weighing_shift_nm": weighing[best].round(1), "in_domain": True}
-    notes += [
-        f"weighing_shift_nm is how far the peak moves if each component is off by {_WEIGHING_ERROR:.1%} of the batch."
-    ]
-    return Result([pd.DataFrame(table)], notes + [MEANING] * (red_start is not None))
+    return Result([pd.DataFrame(table)], notes)
 
 
 def _falling(recipes: np.ndarray, model: MixtureModel, at: Any) -> np.ndarray:
@@ -179,10 +182,22 @@ def _hits(wanted: float, tolerance: float, limits: Bounds, seen: Callable, recip
     return limits.allow(recipes) & (np.abs(seen(recipes)[0] - wanted) <= tolerance)
 
 
-def _weighing_shift(recipes: np.ndarray, seen: Callable) -> np.ndarray:
+def _are_additives(model: MixtureModel) -> np.ndarray:
+    return np.median(model.region.measured, axis=0) < _ADDITIVE_BELOW
+
+
+def _weighing_in_words(model: MixtureModel) -> str:
+    slips = f"each component is off by {_SLIP_OF_BATCH:.1%} of the batch"
+    if additives := " or ".join(compress(model.components, _are_additives(model))):
+        slips += f", but {additives} by at most {_SLIP_OF_ADDITIVE:.0%} of its own mass"
+    return f"weighing_shift_nm is how far the peak moves if {slips}."
+
+
+def _weighing_shift(recipes: np.ndarray, model: MixtureModel, seen: Callable) -> np.ndarray:
     """How far the peak moves when each component is weighed wrongly, independently of the others."""
-    slips = _WEIGHING_ERROR * np.eye(recipes.shape[1])
-    moved = [seen((recipes + slip) / (1 + _WEIGHING_ERROR), False)[0] for slip in slips]
+    slips = np.where(_are_additives(model), _SLIP_OF_ADDITIVE * recipes, np.inf).clip(max=_SLIP_OF_BATCH)
+    weighed = (recipes + slips * component for component in np.eye(recipes.shape[1]))
+    moved = [seen(masses / masses.sum(axis=1, keepdims=True), False)[0] for masses in weighed]
     return np.linalg.norm(moved - seen(recipes, False)[0], axis=0)
 
 

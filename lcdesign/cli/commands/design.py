@@ -99,4 +99,5 @@ def host(
     """Choose the few compounds whose eutectic best meets a goal, and give its recipe."""
     source = options.molecule_source(compounds, reading)
     how = {"top": top, "grams": grams, "column": column, **knowing}
-    to.show(lcdesign.design_host.result(source, goal, k, **how, **reading), views.mixtures)
+    result = lcdesign.design_host.result(source, goal, k, **how, **reading)
+    to.show(result, lambda table: views.mixtures(table.drop(columns="caution")))  # the notes say the same

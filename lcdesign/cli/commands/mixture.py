@@ -194,6 +194,9 @@ def peaks(
     mode: Annotated[
         str | None, typer.Option(help="reflection, transmission or absorbance; by default from the header and curve.")
     ] = None,
+    polarised: Annotated[
+        bool, typer.Option("--polarised", help="The light was circularly polarised, so a deep dip is no dye's.")
+    ] = False,
     strict: options.Strict = False,
     *,
     reading: options.Reading,
@@ -203,8 +206,8 @@ def peaks(
 
     With --components, each sample's blend is read from its name, such as 20-25-55.txt.
     """
-    names, within = components, {"low_nm": low_nm, "high_nm": high_nm, "mode": mode}
-    to.show(lcdesign.mixture_peaks.result(spectra, components=names, blends=blends, **within, strict=strict, **reading))
+    how = {"low_nm": low_nm, "high_nm": high_nm, "mode": mode, "polarised": polarised, "strict": strict}
+    to.show(lcdesign.mixture_peaks.result(spectra, components=components, blends=blends, **how, **reading))
 
 
 @app.command(epilog=options.example("mixture eutectic data/invented-components.csv --grams 5 --report diagram.png"))
@@ -228,4 +231,5 @@ def eutectic(
     """The ideal eutectic's composition, melting point and clearing point, or the range of a stated recipe."""
     source = options.molecule_source(components, reading)
     how = {"recipe": recipe, "goal": goal, "grams": grams, "column": column, **knowing}
-    to.show(lcdesign.mixture_eutectic.result(source, **how, **reading), views.mixtures)
+    result = lcdesign.mixture_eutectic.result(source, **how, **reading)
+    to.show(result, lambda table: views.mixtures(table.drop(columns="caution")))  # the notes say the same

@@ -82,7 +82,8 @@ class Products:
                 Chem.SanitizeMol(mols[growing], catchErrors=True)
         smiles = Chem.MolToSmiles(mols[growing])
         counts = [
-            f"{other.sites} × " * (other.sites > 1) + one.name for one, other in ((first, second), (second, first))
+            f"{other.sites} × {one.name}" if other.sites > 1 else one.name
+            for one, other in ((first, second), (second, first))
         ]
         return Member(smiles, smiles, f"{' + '.join(counts)} ({self.reaction.name})")
 

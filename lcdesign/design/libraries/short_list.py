@@ -132,7 +132,9 @@ def design_library(
     results = map_chunks(search, (numbers[start : start + size] for start in range(0, len(numbers), size)), workers)
     pool, screened = None, 0
     for _, passed, best in workers.progress(results, "molecules", len(numbers), lambda result: result[0]):
-        pool, screened = _leaders(pd.concat([pool, best]), _POOL * top) if passed else pool, screened + passed
+        if passed:
+            pool = _leaders(pd.concat([pool, best]), _POOL * top)
+            screened += passed
     if pool is None:
         is_sieved = sieve.required or sieve.forbidden
         why = f"none of {len(numbers):,} molecules passes `require`, `forbid` and `max_chain`"

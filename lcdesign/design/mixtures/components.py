@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations, compress
 from statistics import NormalDist
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from rdkit import Chem
 
 from lcdesign.design.mixtures.sequences import solid_changes, with_virtual_clearing
 from lcdesign.design.molecule_facts import narrow_widths
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import settled
+from lcdesign.files.numbers import plain
 from lcdesign.files.tables import Reading, Table
 from lcdesign.files.tables.heading import some_of
 from lcdesign.learn.intervals import LEVEL
@@ -41,6 +43,9 @@ _PUBLISHED_SCATTER = {
     DELTA_EPS.name: (1.5, 0.25),
 }
 _CLOSE_HOMOLOGUES = 2  # carbons apart
+_ROUNDING = 0.051  # two of the user's values that differ by less agree
+_STRONGLY_POLAR = Chem.MolFromSmarts("[$(N#C[R]),$([N+](=O)([O-])[R])]")  # cyano or nitro, on a ring
+_POLAR = Chem.MolFromSmarts("[F,Cl,Br,$(N#C),$(N=C=S),$([N+](=O)[O-])]")
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,7 @@ class Components:
     objections: list[str]  # to the predictions that were used
     narrow: dict[str, float]
     solids: np.ndarray  # for each, the enthalpy and entropy of its changes of crystal form
+    overruled: list[str]  # for each, the values of the list that the user's measurements replaced
 
     def take(self, rows: Sequence[int] | np.ndarray) -> Self:
         rows = np.asarray(rows, dtype=int)
@@ -83,11 +89,16 @@ class Components:
             phases={kind: chances[rows] for kind, chances in self.phases.items()},
             objections=[self.objections[row] for row in rows],
             solids=self.solids[rows],
+            overruled=[self.overruled[row] for row in rows],
         )
 
     @property
     def is_certain(self) -> bool:
         return all((one.origins == MEASURED).all() for one in self.properties.values())
+
+    @property
+    def are_as_listed(self) -> bool:
+        return self.is_certain and not any(self.overruled)
 
     def columns(self) -> dict[str, Any]:
         """What was used for each, and where that came from."""
@@ -103,19 +114,51 @@ class Components:
             columns |= {f"component_{name}": np.where(is_exact, one.values.round(4), shown[f"component_{name}"])}
         return columns
 
+    def _close_homologues(self) -> list[tuple[int, int]]:
+        known = [(row, len(one.labels), series_key(one)) for row, one in enumerate(self.molecules) if one]
+        return [
+            (first, second)
+            for (first, size, key), (second, other_size, other_key) in combinations(known, 2)
+            if key == other_key and abs(size - other_size) <= _CLOSE_HOMOLOGUES
+        ]
+
+    def _polar_and_not(self) -> tuple[list[int], list[int]]:
+        """The rows of each sort, if there are both: together they are known for induced smectic phases."""
+        mols = {row: one.mol for row, one in enumerate(self.molecules) if one}
+        polar = [row for row, mol in mols.items() if mol.HasSubstructMatch(_STRONGLY_POLAR)]
+        others = [row for row, mol in mols.items() if not mol.HasSubstructMatch(_POLAR)]
+        return (polar, others) if polar and others else ([], [])
+
+    def _named(self, rows: Sequence[int]) -> str:
+        return ", ".join(self.names[row] for row in rows)
+
+    def cautions(self) -> list[str]:
+        """For each, why the mixture's figures may be further out than their intervals say."""
+        pairs, (polar, non_polar), cautions = self._close_homologues(), self._polar_and_not(), []
+        for row, (overruled, objection) in enumerate(zip(self.overruled, self.objections)):
+            own = [overruled] if overruled else []
+            if objection:
+                own.append(f"outside the domain: {objection}")
+            if homologues := [other for pair in pairs if row in pair for other in pair if other != row]:
+                own.append(f"may form mixed crystals with {self._named(homologues)}")
+            if row in non_polar:
+                own.append(f"may induce a smectic with {self._named(polar)}")
+            cautions.append("; ".join(own))
+        return cautions
+
     def warnings(self) -> list[str]:
-        known = [(name, one, series_key(one)) for name, one in zip(self.names, self.molecules) if one]
-        pairs = [
-            f"{first} and {second}"
-            for (first, one, key), (second, other, other_key) in combinations(known, 2)
-            if key == other_key and abs(len(one.labels) - len(other.labels)) <= _CLOSE_HOMOLOGUES
-        ]
-        lines = [
-            f"Close homologues may form mixed crystals and no eutectic, and then melt higher: {'; '.join(pairs[:6])}"
-            f"{f' and {len(pairs) - 6} more pairs' if pairs[6:] else ''}."
-        ]
+        """The cautions in words. What was overruled is among the stock's notes."""
+        lines, (polar, non_polar) = [], self._polar_and_not()
+        if pairs := [f"{self.names[first]} and {self.names[second]}" for first, second in self._close_homologues()]:
+            some = "; ".join(pairs[:6]) + (f" and {len(pairs) - 6} more pairs" if pairs[6:] else "")
+            lines.append(f"Close homologues may form mixed crystals and no eutectic, and then melt higher: {some}.")
+        if polar:
+            lines.append(
+                "Polar and non-polar compounds may induce a smectic that neither has: "
+                f"{self._named(polar)} with {self._named(non_polar)}."
+            )
         doubts = [f"{name} is outside the domain: {why}." for name, why in zip(self.names, self.objections) if why]
-        return (lines if pairs else []) + doubts[:10]
+        return lines + doubts[:10]
 
 
 @dataclass(frozen=True)
@@ -126,6 +169,7 @@ class Stock:
     masses: np.ndarray | None
     more: Measured | None = None  # the user's other measurements
     repeats: int = 0  # rows that were merged into an earlier one
+    overruled: dict[int, str] = field(default_factory=dict)  # by row, what `more` replaced
 
     @classmethod
     def read(cls, source: Any, column: str | None, reading: Reading, targets: Sequence[str], most: int) -> "Stock":
@@ -166,18 +210,25 @@ class Stock:
         return self.measured.sheet.table
 
     def notes(self) -> list[str]:
-        return [f"{self.repeats} rows repeat a compound; the median is used."] if self.repeats else []
+        notes = [f"{self.repeats} rows repeat a compound; the median is used."] if self.repeats else []
+        return notes + [f"{self._label(row)}: {what}." for row, what in sorted(self.overruled.items())]
 
     def with_values_from(self, more: Measured | None) -> Self:
-        """The table's own values stand, and these fill its gaps."""
+        """Measurements come before the table's values, which may be a supplier's."""
         if more is None:
             return self
         identities = [one.identity if one else "" for one in self.measured.sheet.molecules]
         observed, more = dict(self.measured.observed), with_virtual_clearing(more)
+        conflicts: dict[int, list[str]] = {}
         for name, column in more.compounds().values.reindex(identities).items():
-            theirs = Observed.exactly(column.to_numpy())
-            observed[name] = observed[name].or_else(theirs) if name in observed else theirs
-        return replace(self, measured=replace(self.measured, observed=observed), more=more)
+            measured = Observed.exactly(column.to_numpy())
+            listed = observed.get(name, measured)
+            for row in np.flatnonzero(np.abs(measured.points - listed.points) > _ROUNDING).tolist():
+                new, old = (plain(round(one.points[row], 3)) for one in (measured, listed))
+                conflicts.setdefault(row, []).append(f"{name} is {new} as measured, not {old} as listed")
+            observed[name] = measured.or_else(listed)
+        overruled = {row: "; ".join(own) for row, own in conflicts.items()}
+        return replace(self, measured=replace(self.measured, observed=observed), more=more, overruled=overruled)
 
     def filled(self, names: Sequence[str], screener: Screener | None, needs_phases: bool = False) -> Components:
         """`screener` may be left out to use the shipped model, which is then opened only if something is missing."""
@@ -190,8 +241,9 @@ class Stock:
         kinds = np.array([(NamedPhases.of_sequence(one) if one else NamedPhases()).kinds() for one in sheet.sequences])
         labels = [self._label(row) for row in range(count)]
         phases, given = dict(zip(KINDS, kinds.T)), self.table.frame()
+        overruled = [self.overruled.get(row, "") for row in range(count)]
         components = Components(
-            given, labels, molecules, self._masses(), properties, phases, [""] * count, {}, self._solids()
+            given, labels, molecules, self._masses(), properties, phases, [""] * count, {}, self._solids(), overruled
         )
         self._refuse_gaps(points)
         if any(molecules) and (needs_phases or any(np.isnan(values).any() for values in points.values())):
@@ -218,8 +270,8 @@ class Stock:
         more = zip(self.more.sheet.molecules, solid_changes(self.more.sheet)) if self.more else ()
         theirs = {molecule.identity: own for molecule, own in more if molecule}
         for row, (molecule, sequence) in enumerate(zip(sheet.molecules, sheet.sequences)):
-            if molecule and not sequence:
-                solids[row] = theirs.get(molecule.identity, 0)
+            if molecule and (not sequence or row in self.overruled):
+                solids[row] = theirs.get(molecule.identity, solids[row])
         return solids
 
     def _masses(self) -> np.ndarray | None:
@@ -269,7 +321,7 @@ def _predicted(components: Components, screener: Screener) -> Components:
         properties[name] = Property(values, origins, whole)
         # That an enthalpy is hard to predict is in its interval already.
         whys = prediction.objections if name == ENTHALPY.name else estimate.objections
-        objections[rows] = [old or new * bool(used) for old, new, used in zip(objections[rows], whys, is_guess)]
+        objections[rows] = [old or (new if used else "") for old, new, used in zip(objections[rows], whys, is_guess)]
     phases = {kind: chances.copy() for kind, chances in components.phases.items()}
     for kind, chances in prediction.phases.items():
         phases[kind][rows] = np.where(np.isnan(phases[kind][rows]), chances, phases[kind][rows])

@@ -20,7 +20,7 @@ from lcdesign.formulation.blends import parse_blend
 from lcdesign.formulation.totals import fault_in
 from lcdesign.measurements.own import Measured, read_measured
 from lcdesign.molecules.standard import is_smiles, written_as
-from lcdesign.quantities import DELTA_EPS, quantity_of
+from lcdesign.quantities import DELTA_EPS, ENTHALPY, quantity_of
 from lcdesign.results import Result, verb
 from lcdesign.screening.neighbours import measurements
 from lcdesign.screening.screener import Screener
@@ -62,7 +62,7 @@ def mixture_eutectic(
         goal: Say how likely the mixture is to meet this, as for `design_host`.
         grams: Also give the masses to weigh for a batch of this many grams.
         model: The model that fills the gaps.
-        measured: More of your own compounds, as for `screen`.
+        measured: Your own compounds, as for `screen`. Their values come before those in `data`.
         also: Further targets to average, such as delta_eps.
         column: The column of structures, if it is not found by itself.
         **reading: `sheet`, `encoding` and `use`, as for `screen`.
@@ -83,7 +83,9 @@ def mixture_eutectic(
         judged = judge(wanted, mixture.facts())
         results |= {name: values[0] for name, values in judged.columns().items()}
         statements += [judged.about(0), *judged.statements("such mixture")]
-    results |= {} if components.is_certain else components.columns()
+    if not components.are_as_listed:
+        results |= components.columns()
+    results["caution"] = components.cautions()
     notes = [*reader.notes(), *stock.notes(), *statements, IDEAL]
     amounts = [name for name in stock.table.columns if re.search(_BY_MOLES, name) or re.search(_BY_MASS, name)]
     if amounts and recipe is None:
@@ -111,8 +113,10 @@ def read_components(
     observed = stock.measured.observed
     is_given = DELTA_EPS.name in observed and not np.isnan(observed[DELTA_EPS.name].points).any()
     further = [name for one in screener.further for name in one.numbers] if screener else []
-    names = list(dict.fromkeys([*NEEDED, *wanted.quantities, *further, *[DELTA_EPS.name] * is_given]))
-    if NEEDED[1] in wanted.quantities:
+    if is_given:
+        further.append(DELTA_EPS.name)
+    names = list(dict.fromkeys([*NEEDED, *wanted.quantities, *further]))
+    if ENTHALPY.name in wanted.quantities:
         raise InputError("a goal for a mixture cannot name the enthalpy")
     components = stock.with_values_from(more).filled(names, screener, bool(wanted.wishes))
     kept = without_blanks(components)[0]

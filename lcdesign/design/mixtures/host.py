@@ -47,7 +47,7 @@ def design_host(
         top: Give this many mixtures, numbered in the column `mixture`.
         grams: Also give the masses to weigh for a batch of this many grams.
         model: The model that fills the gaps.
-        measured: More of your own compounds, as for `screen`.
+        measured: Your own compounds, as for `screen`. Their values come before those in `data`.
         also: Further targets to average, such as delta_eps.
         column: The column of structures, if it is not found by itself.
         **reading: `sheet`, `encoding` and `use`, as for `screen`.
@@ -69,23 +69,28 @@ def design_host(
     # No prediction outside the domain is leant on, if the others will do.
     is_sound = np.array([not why for why in components.objections])
     doubted = some_of(list(compress(components.names, ~is_sound))) if is_sound.sum() >= k else ""
-    components = components.take(np.flatnonzero(is_sound | (not doubted)))
+    if doubted:
+        components = components.take(np.flatnonzero(is_sound))
     merit = _merit(wanted)
     sets = best_subsets(len(components.names), k, lambda sets: merit(quick_facts(components, sets)), top + _CHECKED)
     mixtures = [Mixture(components.take(rows)) for rows in sets]
     facts = Facts.joined([mixture.facts() for mixture in mixtures])
     best, judged = np.lexsort(-merit(facts)[::-1])[:top], judge(wanted, facts)
     verdicts = pd.DataFrame(judged.columns() if goal is not None else {}, index=range(len(mixtures)))
-    tables = []
+    tables, statements = [], []
     for number, place in enumerate(best, 1):
         mixture = mixtures[place]
         results = {"mixture": number, **mixture.amounts(grams), **mixture.columns(), **dict(verdicts.iloc[place])}
-        results |= {} if components.is_certain else mixture.components.columns()
+        if not components.are_as_listed:
+            results |= mixture.components.columns()
+        results["caution"] = mixture.components.cautions()
         tables.append(beside_input(mixture.components.given, pd.DataFrame(results)))
-    statements = [mixtures[place].statements() + [judged.about(place)] * (goal is not None) for place in best]
+        statements.append(mixture.statements() if goal is None else [*mixture.statements(), judged.about(place)])
     general = judged.statements("mixture", best) if goal is not None else ["With no goal, the widest range is sought."]
-    general += [f"Left out, as nothing like a mesogen and not fully measured: {blank}."] if blank else []
-    general += [f"Left out, as their predictions are outside the domain: {doubted}."] if doubted else []
+    if blank:
+        general.append(f"Left out, as nothing like a mesogen and not fully measured: {blank}.")
+    if doubted:
+        general.append(f"Left out, as their predictions are outside the domain: {doubted}.")
     numbered = [f"Mixture {n}: {line}" if top > 1 else line for n, lines in enumerate(statements, 1) for line in lines]
     subject = ("Host mixture", [mixtures[place] for place in best], [[*lines, *general, IDEAL] for lines in statements])
     table = pd.concat(tables, ignore_index=True)

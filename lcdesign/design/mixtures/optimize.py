@@ -53,7 +53,9 @@ class Search:
 
     def aimed(self, points: np.ndarray, axes: np.ndarray) -> np.ndarray:
         """Newton's steps along `axes`, to the nearest blends that hit every aim."""
-        for _ in range(4 * bool(self.goal.aims)):
+        if not self.goal.aims:
+            return points
+        for _ in range(4):
             off = self.off_aim(points)
             slopes = np.stack([self.off_aim(points + 1e-4 * axis) - off for axis in axes], axis=2) / 1e-4
             inverse = np.linalg.inv(slopes @ slopes.mT + 1e-6 * np.eye(off.shape[1]))

@@ -53,10 +53,8 @@ class Responses:
         if len(bases := {one.card.get("basis") for one in loaded} - {"", None}) > 1:
             raise InputError(f"the models were fitted in {' and '.join(sorted(map(str, bases)))}; fit all alike")
         colours = [one for one in loaded if is_colour_model(one) and not one.fit.labels]
-        models = {
-            WAVELENGTH.name if colours[:1] and one is colours[0] and not colours[1:] else one.response: one
-            for one in loaded
-        }
+        only_colour = colours[0] if len(colours) == 1 else None
+        models = {WAVELENGTH.name if one is only_colour else one.response: one for one in loaded}
         if len(set(map(name_key, models))) < len(loaded):
             raise InputError(
                 "two of the models predict the same response; give one of each, or rename a column and refit"

@@ -26,7 +26,7 @@ from lcdesign.formulation.ternary import held_shares
 from lcdesign.quantities import WAVELENGTH
 from lcdesign.results import Estimate, Result, verb
 
-USUAL_INDEX, INDEX_DOUBT = 1.6, 0.1  # nematic hosts lie between 1.5 and 1.7
+USUAL_INDEX, INDEX_HALF_WIDTH = 1.6, 0.1  # nematic hosts lie between 1.5 and 1.7
 _STRONGEST = 2000  # 1/µm; more than any dopant has
 _FURTHER = 1.1  # times the highest measured concentration
 _MOST_TARGETS = 1000
@@ -39,7 +39,7 @@ class System:
     dopants: list[str]
     twists: list[Twist]  # each that the measurements allow
     index: float
-    index_doubt: float  # the share by which wavelength and pitch may be out of step
+    index_error: float  # the share by which wavelength and pitch may be out of step
     data: Doped | None
 
     @property
@@ -47,17 +47,17 @@ class System:
         return bool(self.data and not self.data.is_pitch)
 
     def twist(self, fractions: np.ndarray, choice: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        """As `Twist.of`, with the doubt of a wavelength that comes from a pitch."""
+        """As `Twist.of`, with the uncertainty of a wavelength that comes from a pitch."""
         value, half_width = self.twists[choice].of(fractions)
-        if self.is_of_wavelengths or not self.index_doubt:
+        if self.is_of_wavelengths or not self.index_error:
             return value, half_width
-        return value, np.hypot(np.nan_to_num(half_width), self.index_doubt * value)
+        return value, np.hypot(np.nan_to_num(half_width), self.index_error * value)
 
     def wavelengths(self, fractions: np.ndarray) -> Estimate:
         value, half_width = self.twist(fractions)
         sizes = np.abs(value) + np.outer([0, 1, -1], np.nan_to_num(half_width))
         seen, low, high = 1000 * self.index / np.where(sizes > 1e-6, sizes, np.nan)
-        return Estimate(seen, low + 0 * half_width, high + 0 * half_width)
+        return Estimate(seen, *np.where(np.isnan(half_width), np.nan, [low, high]))
 
     def hand(self, twists: np.ndarray, dopant: int) -> str:
         """In words, from a twist under each choice of hands."""
@@ -77,8 +77,10 @@ class System:
             )
 
     def objection(self, fractions: np.ndarray) -> str:
-        for name, share, own in zip(self.dopants, fractions, self.data.fractions.T) if self.data else ():
-            if self.data and share > self.data.soluble.get(name, 1):
+        if not self.data:
+            return ""
+        for name, share, own in zip(self.dopants, fractions, self.data.fractions.T):
+            if share > self.data.soluble.get(name, 1):
                 return f"over about {100 * self.data.soluble[name]:.2g}%, {name} gave no more twist"
             if share > _FURTHER * own.max():
                 return f"{name} was measured up to {100 * own.max():.3g}%; more may twist less, or not dissolve"
@@ -121,10 +123,11 @@ def mixture_dopant(
         raise InputError("`left` and `dopants` go with a table; in `htp`, give a left-handed dopant a minus sign")
     index = USUAL_INDEX if refractive_index is None else refractive_index
     colour.oblique_factor(0, index)
-    doubt, reader = INDEX_DOUBT / index * (refractive_index is None), Reading(**reading)
+    index_error = INDEX_HALF_WIDTH / index if refractive_index is None else 0.0
+    reader = Reading(**reading)
     doped = None if data is None else reader.table(data, read_doped)
     doped, twists = _fitted(doped, index, dopants, left) if doped else (None, [])
-    system = System(*((doped.dopants, twists) if doped else _stated(htp)), index, doubt, doped)
+    system = System(*((doped.dopants, twists) if doped else _stated(htp)), index, index_error, doped)
     check_grams(grams, doped.basis if doped else "")
     fixed, notes = held_shares(fix, system.dopants), reader.notes() + _remarks(system)
     if target is None and not fixed:
@@ -179,8 +182,8 @@ def _powers(system: System) -> pd.DataFrame:
     for one, (name, power) in enumerate(zip(system.dopants, twist.powers)):
         hand = system.hand(np.array([own.powers[one] for own in system.twists]), 0)
         half_width = twist.half_widths[one]
-        if system.is_of_wavelengths and system.index_doubt:
-            half_width = np.hypot(np.nan_to_num(half_width), system.index_doubt * power)
+        if system.is_of_wavelengths and system.index_error:
+            half_width = np.hypot(np.nan_to_num(half_width), system.index_error * power)
         power = abs(power) if hand == "unknown" else power
         ends = {"htp_per_um": power, "htp_per_um_lo": power - half_width, "htp_per_um_hi": power + half_width}
         row = {"dopant": name} | {column: _four_digits(value) for column, value in ends.items()}
@@ -203,10 +206,10 @@ def _power_in_words(row: dict[Any, Any]) -> str:
 
 def _remarks(system: System) -> list[str]:
     doped, twist, notes = system.data, system.twists[0], []
-    if system.index_doubt:
+    if system.index_error:
         hangs = "The twisting power, but no amount, depends" if system.is_of_wavelengths else "Wavelengths depend"
         notes.append(
-            f"{hangs} on the host's mean index. Without `refractive_index` it is {USUAL_INDEX} ± {INDEX_DOUBT}."
+            f"{hangs} on the host's mean index. Without `refractive_index` it is {USUAL_INDEX} ± {INDEX_HALF_WIDTH}."
         )
     if not doped:
         return [*notes, "The intervals take the twisting powers as exact, though they change with the host."]
@@ -262,9 +265,8 @@ def _recipes(
                     found.append((lead, base + percent / 100 * (np.arange(len(base)) == one)))
         if not found:
             names = " or ".join(system.dopants[one] for one in free)
-            raise InputError(
-                f"no amount of {names} gives {plain(wanted)} nm" + " beside what is in `fix`" * bool(fixed)
-            )
+            beside = " beside what is in `fix`" if fixed else ""
+            raise InputError(f"no amount of {names} gives {plain(wanted)} nm{beside}")
         rows += sorted(found, key=lambda row: (bool(system.objection(row[1])), row[0]["percent"]))
     return rows
 

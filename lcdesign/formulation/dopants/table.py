@@ -54,14 +54,12 @@ class Doped:
     def only(self, dopants: Sequence[int]) -> Self:
         """The others count as host."""
         others = " and ".join(name for one, name in enumerate(self.dopants) if one not in dopants)
-        note = [f"Taken to give no twist, and counted in {self.host}: {others}. Add them as you did before."] * bool(
-            others
-        )
+        note = f"Taken to give no twist, and counted in {self.host}: {others}. Add them as you did before."
         kept = replace(
             self,
             dopants=[self.dopants[one] for one in dopants],
             fractions=self.fractions[:, dopants],
-            notes=self.notes + note,
+            notes=[*self.notes, note] if others else self.notes,
         )
         if not kept.fractions.any(axis=1).all():
             raise InputError(
@@ -82,7 +80,7 @@ def read_doped(table: Table) -> Doped:
     if not column:
         raise table.lacks("wavelength_nm or pitch_nm")
     is_seen = [not is_missing(cell) and name_key(cell) not in NO_PEAK for cell in table.text(column)]
-    notes = [f"{is_seen.count(False)} rows have no {column}, and were left out."] * (not all(is_seen))
+    notes = [] if all(is_seen) else [f"{is_seen.count(False)} rows have no {column}, and were left out."]
     table = table.where(is_seen)
     if not len(table):
         raise InputError(f"{table.origin} has no values in {column!r}")
@@ -113,7 +111,7 @@ def _lengths(table: Table, column: str, quantity: Quantity) -> np.ndarray:
 
 def _hands(table: Table, lengths: np.ndarray) -> np.ndarray:
     """A minus sign is left. Without any, pitches are taken to be written without signs."""
-    hands = np.sign(lengths) * (lengths < 0).any()
+    hands = np.sign(lengths) if (lengths < 0).any() else np.zeros(len(lengths))
     for row, cell in enumerate(table.text(column) if (column := table.find(HAND)) else ()):
         if signs := [sign for pattern, sign in _SIGNS.items() if re.fullmatch(pattern, folded(cell))]:
             hands[row] = signs[0]

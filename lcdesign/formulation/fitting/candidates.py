@@ -19,9 +19,8 @@ from lcdesign.learn.validation import group_codes, grouped_splits, out_of_fold
 from lcdesign.threads import no_warnings
 
 FORMS = (*ORDERS, *diverging.FORMS, "tree", "network", "class-tree")
-_MOST_FOLDS = dict.fromkeys(
-    ("network", "class-tree", *diverging.FORMS), 10
-)  # these are slow to fit; the others leave out one blend at a time
+# These are slow to fit; the others leave out one blend at a time.
+_MOST_FOLDS = dict.fromkeys(("network", "class-tree", *diverging.FORMS), 10)
 _LEAST_BLENDS = 4
 Fitted = tuple[Predictor, regression.Solved | None]
 
@@ -133,7 +132,7 @@ class Candidate:
         if not regression.is_estimable(data.inputs, terms):
             raise InputError(
                 f"the {self.form} model needs {len(terms)} distinct blends that vary the components independently, "
-                f"and these {runs}{' runs' * bool(data.variables)} do not; see `mixture_plan()`"
+                f"and these {runs}{' runs' if data.variables else ''} do not; see `mixture_plan()`"
             )
 
 

@@ -9,15 +9,16 @@ from scipy.special import stdtr
 
 from lcdesign.files.numbers import plain
 from lcdesign.formulation.blends import blend_text
+from lcdesign.formulation.bounds import rounded
 from lcdesign.formulation.fitting.candidates import Trial
 from lcdesign.formulation.fitting.experiments import Experiments
+from lcdesign.formulation.fitting.settings import MATTERS
 from lcdesign.formulation.models import process, traces
 from lcdesign.formulation.models.divergence import Divergence
 from lcdesign.formulation.models.model import MixtureModel, transformed, untransformed
 from lcdesign.formulation.models.scheffe import Scheffe, design_matrix
 
 _MOST_FLAGGED, _FALSE_ALARM = 5, 0.01
-_MATTERS = 0.03  # of the response's range
 
 
 def outliers(matrix: np.ndarray, residuals: np.ndarray) -> dict[int, float]:
@@ -56,7 +57,7 @@ def _expected_instead(trial: Trial, data: Experiments) -> dict[int, float]:
     )
     off = outliers(matrix, trial.solved.residuals)
     expected = {row: float(untransformed(transformed(data.values[row], way) - own, way)) for row, own in off.items()}
-    return {row: own for row, own in expected.items() if abs(own - data.values[row]) > _MATTERS * np.ptp(data.values)}
+    return {row: own for row, own in expected.items() if abs(own - data.values[row]) > MATTERS * np.ptp(data.values)}
 
 
 def diagnosis(model: MixtureModel, trial: Trial, data: Experiments) -> dict[str, Any]:
@@ -67,9 +68,13 @@ def diagnosis(model: MixtureModel, trial: Trial, data: Experiments) -> dict[str,
             "answer": [f"The class of {data.response} is right for {1 - trial.errors.mean():.0%} of left-out rows."]
         }
     digits = 3 - int(np.log10(np.ptp(data.values)) // 1)
+    error = np.nan if trial.errors is None else trial.errors.mean() ** 0.5
+    # No digit is given that the error swamps.
+    shown = min(digits, -int(np.log10(error / 2) // 1)) if 0 < error < np.inf else digits
+    unit = " nm" if model.card["is_wavelength"] else ""
 
     def said(value: float, sign: str = "") -> str:
-        return f"{round(value, digits) + 0:{sign}.{max(digits, 0)}f}"
+        return f"{round(value, shown) + 0:{sign}.{max(shown, 0)}f}"
 
     fitted, expected, count = trial.fit.estimate(data.inputs)[0], _expected_instead(trial, data), len(data.components)
     rows = pd.DataFrame(
@@ -86,7 +91,7 @@ def diagnosis(model: MixtureModel, trial: Trial, data: Experiments) -> dict[str,
     tested = "it could not be tested on left-out blends"
     if trial.errors is not None:
         what = "a left-out blend" if len(trial.errors) == len(fitted) else "the mean of a left-out blend"
-        tested = f"it predicts {what} to {plain(float(f'{trial.errors.mean() ** 0.5:.3g}'))} (RMSE)"
+        tested = f"it predicts {what} to {plain(float(f'{error:.2g}'))}{unit} (RMSE)"
     answer = [
         f"{data.response} runs from {said(data.values.min())} to {said(data.values.max())}. "
         f"The {model.chosen} model explains {np.floor(1000 * explained) / 1000:.1%} of that, and {tested}.",
@@ -102,12 +107,14 @@ def diagnosis(model: MixtureModel, trial: Trial, data: Experiments) -> dict[str,
 
 def _effects(model: MixtureModel, data: Experiments, said: Callable[..., str]) -> list[str]:
     middle, count = traces.centre(model), len(model.components)
+    # The nearest round blend: whole percents, or finer where a component varies little.
+    spans = np.ptp(data.fractions, axis=0)
+    decimals = max(2, 1 - int(np.log10(spans[spans > 0].min(initial=1)) // 1))
+    middle[:count] = rounded(middle[None, :count], 10 ** min(decimals, 6))[0]
     value, low, high = (own[0] for own in model.fit.estimate(middle[None]))
     if np.isnan(value):
         return []
-    where = ", ".join(
-        filter(None, [blend_text(middle[:count].round(4)), process.in_words(model.variables, middle[count:])])
-    )
+    where = ", ".join(filter(None, [blend_text(middle[:count]), process.in_words(model.variables, middle[count:])]))
     interval = "" if np.isnan(low + high) else f" ({said(low)} to {said(high)})"
     changes = []
     for component, (name, shares) in enumerate(zip(model.components, data.fractions.T)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from lcdesign.files.inputs import listed
 from lcdesign.files.numbers import is_missing
 from lcdesign.files.tables import MissingColumn, Table, without_unit
 from lcdesign.files.tables.table import Typed
+from lcdesign.formulation import colour
 from lcdesign.formulation.component_columns import (
     MAX_COMPONENTS,
     basis_of,
@@ -20,6 +22,7 @@ from lcdesign.formulation.component_columns import (
     find_components,
     with_host,
 )
+from lcdesign.formulation.fitting.settings import moves_across_blends, moves_within_runs
 from lcdesign.formulation.models.process import MAX_LEVELS, MAX_VARIABLES, Variable, is_set_temperature
 from lcdesign.formulation.totals import normalised
 from lcdesign.quantities import RESPONSE, TEMPERATURE, WAVELENGTH, name_key
@@ -28,7 +31,8 @@ from lcdesign.units import folded
 MAX_ROWS = 5000
 _ROOM_DRIFT = 3.0  # K
 _NO_RESPONSE = r"±|(?<![a-z])(sd|sem|std\w*|err(or)?|uncertainty|notes?|comments?|remarks?|date|operator)(?![a-z])"
-_NO_SETTING = r"rep|run|note|comment|date|file|sample|reason|status|mode|_nm|height|dn_over"
+_NO_SETTING = r"rep|run|note|comment|date|file|sample|reason|status|mode|_nm|height|dn_over|band_top"
+_OUTCOME = r"colou?r|hue|appear|look|observ|textur|phase|qualit|result|grade|rating|class|verdict|pass"
 NO_PEAK = ("nopeak", "colourless", "colorless", "outofrange", "runsofftherange", "nocolour", "nocolor")
 
 
@@ -100,23 +104,20 @@ def read_experiments(
     warm = [column for column in spare if _is_set_temperature(table, column)]
     if not asked and (swept := [column for column in warm if host or column in varied]):
         processes = [table.take(swept[0], "a process variable")]
-    notes = [
-        f"The column {column!r} was left; to fit it as a process variable, name it with `process`."
-        for column in dict.fromkeys([*varied, *warm])
-        if column not in processes
-    ]
 
     cells = ["" if is_missing(cell) or name_key(cell) in NO_PEAK else cell for cell in table.text(found)]
     table = table.with_column(found, cells)
     is_numeric = found in table.numeric_columns()
     amounts = table.amounts(found, WAVELENGTH if is_wavelength else None) if is_numeric else None
-    for row in np.flatnonzero(np.isnan(amounts.points) & ~np.isnan(amounts.values)).tolist() if amounts else ():
-        table.complain(row, f"{found} is only a limit; write a value, or leave it empty")
+    if amounts:
+        for row in np.flatnonzero(np.isnan(amounts.points) & ~np.isnan(amounts.values)).tolist():
+            table.complain(row, f"{found} is only a limit; write a value, or leave it empty")
     read = [_variable(table, column) for column in processes]
     parts = component_parts(table, columns)
     for place, column in enumerate(columns):
         table.where(np.isnan(parts[:, place]).tolist()).matrix([column])  # names each cell that is no number
     fractions, faults = normalised(parts, same_totals=odd_rows != "normalise")
+    notes = []
     for row, fault in faults.items():
         if fault.startswith("sums") and odd_rows == "drop":
             notes.append(f"Left out row {table.row_numbers[row]}, which {fault}.")
@@ -138,7 +139,53 @@ def read_experiments(
     unit = table.unit(found)
     name = WAVELENGTH.name if is_wavelength and unit and unit.symbol != WAVELENGTH.unit else found
     variables, rows = [variable for variable, _ in read], np.array(table.row_numbers)
-    return Experiments(names, name, variables, inputs, values, labels, notes, rows, basis_of(table, columns)).take(kept)
+    data = Experiments(names, name, variables, inputs, values, labels, notes, rows, basis_of(table, columns))
+    unused = [column for column in table.columns if column not in (*taken, *processes) and column not in table.roles]
+    for column in unused:
+        if not asked and (wider := _with_setting(data, table, column, is_temperature=column in warm)):
+            table.take(column, "a process variable")
+            notes.append(f"{column} plainly moves {name}, so it is a process variable. `process` none pools its rows.")
+            data = wider
+        elif column in (*varied, *warm):
+            notes.append(f"The column {column!r} was left; to fit it as a process variable, name it with `process`.")
+    return data.take(kept)
+
+
+def _with_setting(data: Experiments, table: Table, column: str, is_temperature: bool) -> Experiments | None:
+    """With the column as one more process variable, if it is a setting that plainly moves the response."""
+    if data.labels or len(data.variables) == MAX_VARIABLES or not (is_temperature or _may_be_setting(table, column)):
+        return None
+    if column in table.numeric_columns() and np.isnan(table.numbers(column)).any():
+        return None
+    variable, own = _variable(table, column)
+    known = ~np.isnan(data.values + data.inputs[:, 0])
+    inputs, setting, values = data.inputs[known], variable.encoded(own)[known], data.values[known]
+    if not np.ptp(setting, axis=0).all():
+        return None
+    moves = moves_within_runs(inputs, setting, values)
+    # From blend to blend, other numbers may be further responses, and names may only grade this one.
+    if not moves and (is_temperature or (variable.levels and _overlap(own[known], values))):
+        moves = moves_across_blends(inputs, len(data.components), data.variables, setting, values)
+    if not moves:
+        return None
+    return replace(data, variables=[*data.variables, variable], inputs=np.c_[data.inputs, variable.encoded(own)])
+
+
+def _may_be_setting(table: Table, column: str) -> bool:
+    """A few values that recur, under a header that is no remark's or observation's."""
+    cells = {cell.casefold() for cell in table.text(column)}
+    return (
+        2 <= len(cells) <= min(MAX_LEVELS, len(table) / 2)
+        and "" not in cells
+        and not cells & set(colour.NAMES)
+        and not re.search(f"{_NO_SETTING}|{_OUTCOME}", folded(column))
+    )
+
+
+def _overlap(levels: np.ndarray, values: np.ndarray) -> bool:
+    """Whether any two levels share a stretch of the response, as "high" and "low" do not."""
+    spans = sorted((values[levels == level].min(), values[levels == level].max()) for level in set(levels))
+    return any(start < end for (_, end), (start, _) in pairwise(spans))
 
 
 def _variable(table: Table, column: str) -> tuple[Variable, np.ndarray]:

@@ -27,6 +27,10 @@ from lcdesign.quantities import name_key
 
 _AS_GOOD = 1.05
 _ENOUGH_FOR_LEARNERS = 30  # blends; with fewer, a tree or a network wins only by luck
+_LEARNERS = ("tree", "network")
+_ENOUGH_FOR_PATTERNS, _MOST_INPUTS_FOR_PATTERNS = 100, 5  # blends and columns; otherwise neighbours are too far apart
+_NEIGHBOURS = 5
+_PATTERN_FROM = 0.15  # a correlation; about that of a pattern worth 5% of the error
 _RESPONSE_SLACK = 0.02
 
 
@@ -57,7 +61,8 @@ def mixture_fit(
         eliminate: Drop terms with p > 0.05, refitting each time.
         credit: Whose data these are, for the model's card.
         seed: For the folds, the trees and the network.
-        **layout: `components` (their columns), `process` (up to three columns, such as temperature; or "none"),
+        **layout: `components` (their columns), `process` (up to three columns, such as temperature; or "none".
+            By default, a swept temperature and any setting that plainly moves the response),
             `host` (a component that has no column, and makes up the rest) and `odd_rows` (error, drop or normalise,
             for rows with an odd total). Also `sheet`, `encoding` and `use`, as for `screen`.
 
@@ -89,9 +94,10 @@ def mixture_fit(
     trials: dict[str, Trial] = {}
     refused: dict[str, str] = {}
     with one_thread():
-        for candidate in (
-            [] if measured.labels or form == "class-tree" else _candidates(measured, form, transform, is_wavelength)
-        ):
+        for candidate in _candidates(measured, form, transform, is_wavelength):
+            if form == "auto" and candidate.form in _LEARNERS and _leaves_only_scatter(trials, measured):
+                refused[candidate.form] = "not tried, as a simpler model leaves only scatter"
+                continue
             try:
                 trials[candidate.name] = replace(candidate, eliminate=eliminate, seed=seed).attempt(measured)
             except InputError as error:
@@ -155,6 +161,9 @@ def looks_like_wavelength(response: str, values: np.ndarray) -> bool:
 
 
 def _candidates(data: Experiments, form: str, transform: str | None, is_wavelength: bool) -> list[Candidate]:
+    """The models of a number. A class tree is tried apart."""
+    if data.labels or form == "class-tree":
+        return []
     is_positive = data.values.min() > 0
     if transform is not None:
         transform = choose(transform, TRANSFORMS, "transform")
@@ -167,7 +176,7 @@ def _candidates(data: Experiments, form: str, transform: str | None, is_waveleng
     orders = [order for order in ORDERS if order != "special-cubic" or len(data.components) > 2]
     polynomials = [Candidate(order, way) for order in orders for way in transforms]
     may_diverge = is_wavelength and "reciprocal" in transforms and diverging.temperature_column(data) is not None
-    learners = ("tree", "network") if blend_codes(data.fractions).max() + 1 >= _ENOUGH_FOR_LEARNERS else ()
+    learners = _LEARNERS if blend_codes(data.fractions).max() + 1 >= _ENOUGH_FOR_LEARNERS else ()
     diverging_forms = [Candidate(one, "reciprocal") for one in diverging.FORMS if may_diverge]
     return [*polynomials, *diverging_forms, *(Candidate(one, transform or "none") for one in learners)]
 
@@ -182,6 +191,24 @@ def simplest_good(trials: dict[str, Trial]) -> str:
     return min(good, key=lambda name: (trials[name].size, errors[name].mean()))
 
 
+def _leaves_only_scatter(trials: dict[str, Trial], data: Experiments) -> bool:
+    """Whether the best model so far misses neighbouring runs independently. A slow learner has nothing to find then."""
+    best = trials[simplest_good(trials)] if trials else None
+    if not best or best.left_out is None:
+        return False
+    if np.abs(best.left_out - data.values).max() < 1e-6 * np.ptp(data.values):
+        return True
+    if blend_codes(data.fractions).max() + 1 < _ENOUGH_FOR_PATTERNS or data.inputs.shape[1] > _MOST_INPUTS_FOR_PATTERNS:
+        return False
+    from scipy.spatial import KDTree
+
+    runs = run_codes(data)
+    misses = np.bincount(runs, best.left_out - data.values) / np.bincount(runs)
+    places = data.inputs[np.unique(runs, return_index=True)[1]] / data.inputs.std(axis=0).clip(1e-9)
+    nearby = misses[KDTree(places).query(places, _NEIGHBOURS + 1)[1][:, 1:]].mean(axis=1)
+    return bool(misses @ nearby <= _PATTERN_FROM * np.linalg.norm(misses) * np.linalg.norm(nearby))
+
+
 def _as_planned(chosen: str, trials: dict[str, Trial], data: Experiments) -> str:
     """A small design has no blends to spare for the order that it was made for. The F test then speaks for that."""
     blends = blend_codes(data.fractions).max() + 1
@@ -190,7 +217,7 @@ def _as_planned(chosen: str, trials: dict[str, Trial], data: Experiments) -> str
         if not isinstance(polynomial, Scheffe) or blends > 1.5 * len(scheffe_terms(order, len(data.components))):
             continue
         # Without a test between them, the plain scale is kept.
-        prefix = next(p for p in ("", f"{way}-") if any(trials.get(p + one) for one in ORDERS))
+        prefix = next(p for p in ("", f"{way}-") if any(p + one in trials for one in ORDERS))
         simpler = trials.get(prefix + chosen.removeprefix(f"{way}-"), trials[chosen]).solved
         richer = trials[prefix + order].solved if prefix + order in trials else None
         if simpler and richer and simpler.spare > richer.spare:

@@ -95,6 +95,11 @@ class MixtureModel(Saveable):
         return self.fits[self.chosen]
 
     @property
+    def is_shipped(self) -> bool:
+        """Only that model holds the swatches."""
+        return self.swatches is not None
+
+    @property
     def digits(self) -> int:
         return 4 - int(np.log10(np.ptp(self.response_range)) // 1)
 
@@ -143,8 +148,8 @@ class MixtureModel(Saveable):
         table, asides, kept = self.report, [], f"Kept {self.chosen}"
         if figures := {name: value for name, value in self.fit.statistics.items() if name in ("r_squared", "rmse")}:
             table, asides = self.coefficients.assign(model=self.chosen, **figures), [self.report, self.anova]
-            kept += f": R² {figures['r_squared']:.5f}, RMSE {figures['rmse']:.3g}"
-            kept += "" if self.fit.transform == "none" else f", on the {self.fit.transform} scale"
+            if self.fit.transform != "none":
+                kept += f"; its coefficients and ANOVA are on the {self.fit.transform} scale"
         elif len(self.coefficients):
             table, asides = self.coefficients, [self.report]
         elif tree := self.tree():

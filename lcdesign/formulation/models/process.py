@@ -46,7 +46,9 @@ class Variable:
     def encoded(self, values: np.ndarray) -> np.ndarray:
         """From numbers, or the places of levels. NaN stays so."""
         values = np.asarray(values, dtype=float).reshape(-1, 1)
-        return (values == np.arange(1, len(self.levels))) + 0 * values if self.levels else values
+        if not self.levels:
+            return values
+        return np.where(np.isnan(values), np.nan, values == np.arange(1, len(self.levels)))
 
     def decoded(self, columns: np.ndarray) -> np.ndarray:
         if not self.levels:
@@ -77,7 +79,9 @@ class Variable:
 
     def grid(self) -> np.ndarray:
         """The values that a plan chooses among."""
-        return np.arange(len(self.levels)) if self.levels else np.linspace(self.low, self.high, 2 + self.may_curve)
+        if self.levels:
+            return np.arange(len(self.levels))
+        return np.linspace(self.low, self.high, 3 if self.may_curve else 2)
 
 
 def is_set_temperature(name: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from lcdesign.formulation.spectra.cleaning import Curve, usable_curve
 
 REFLECTION, TRANSMISSION, ABSORBANCE = MODES = ("reflection", "transmission", "absorbance")
-NO_PEAK, RUNS_OFF = "no peak", "runs off the range"
+NO_PEAK, RUNS_OFF, MAY_BE_DYE = "no peak", "runs off the range", "may be a dye"
 _CLEAR_OF_NOISE = 7.5  # standard deviations from trough to crest
 _LEAST_CONTRAST = 0.15  # of the level at its crest
 _NARROWEST, _WIDEST_ROUND, _WIDEST_FLAT, _STEEP, _END = 0.008, 0.3, 0.8, 0.07, 0.035  # as shares of the wavelength
@@ -29,7 +29,7 @@ class Hump(NamedTuple):
 
 
 class Band(NamedTuple):
-    centre: float  # NaN if it runs off the range
+    centre: float  # NaN if it runs off the range, or may be a dye's
     short_edge: float  # NaN where that lies beyond the range
     long_edge: float
     width: float  # at half height
@@ -41,18 +41,25 @@ class Reading(NamedTuple):
     curve: Curve  # as it was measured, over the usable range
     mode: str
     bands: list[Band]  # the main one first
+    may_be_dye: bool = False
 
-    @property
-    def may_be_dye(self) -> bool:
-        """A band takes half of unpolarised light, and is flat before it takes most of one polarisation."""
+    def in_unpolarised_light(self) -> "Reading":
+        """A band takes half of that at most, so a rounded dip that is much deeper gets no centre."""
         if self.mode == REFLECTION or self.verdict or self.bands[0].is_flat:
-            return False
-        height = self.bands[0].height
-        return (1 - 10**-height if self.mode == ABSORBANCE else height / self.curve.values.max()) > _MOST_LOSS
+            return self
+        main, *others = self.bands
+        loss = 1 - 10**-main.height if self.mode == ABSORBANCE else main.height / self.curve.values.max()
+        if loss <= _MOST_LOSS:
+            return self
+        return self._replace(bands=[main._replace(centre=np.nan), *others], may_be_dye=True)
 
     @property
     def verdict(self) -> str:
-        return NO_PEAK if not self.bands else RUNS_OFF if np.isnan(self.bands[0].centre) else ""
+        if not self.bands:
+            return NO_PEAK
+        if self.may_be_dye:
+            return MAY_BE_DYE
+        return RUNS_OFF if np.isnan(self.bands[0].centre) else ""
 
 
 def _troughs(levels: list[float]) -> list[float]:

@@ -37,6 +37,7 @@ def mixture_peaks(
     low_nm: float = 0.0,
     high_nm: float = np.inf,
     mode: str | None = None,
+    polarised: bool = False,
     strict: bool = False,
     **reading: Any,
 ) -> Result:
@@ -49,6 +50,7 @@ def mixture_peaks(
         low_nm: Ignore shorter wavelengths.
         high_nm: Ignore longer wavelengths.
         mode: reflection, transmission or absorbance, if the headers and the curves mislead.
+        polarised: The light was circularly polarised, so a deep and rounded dip is a band, and no dye's.
         strict: Fail at the first bad spectrum.
         **reading: `sheet`, `encoding` and `use`, as for `screen`.
 
@@ -86,11 +88,11 @@ def mixture_peaks(
                 found = bands.find_bands(nm[within], values[within], forced or stated, bool(forced))
             except InputError as error:
                 rows.append(_failure(name, sample, error))
-            else:
-                rows.append(
-                    {"file": name, "sample": sample, **_columns(found), "status": "ok", "reason": found.verdict}
-                )
-                readings.append((sample, found))
+                continue
+            if not polarised:
+                found = found.in_unpolarised_light()
+            rows.append({"file": name, "sample": sample, **_columns(found), "status": "ok", "reason": found.verdict})
+            readings.append((sample, found))
     table = pd.DataFrame(rows)
     if blends is None and (temperatures := _named_temperatures(table)) is not None:
         table[TEMPERATURE.name] = temperatures
@@ -103,7 +105,10 @@ def mixture_peaks(
         table = beside_input(parts, table)
     notes = reader.notes() if readings else []
     if doubtful := [sample for sample, found in readings if found.may_be_dye]:
-        notes.append(f"A dip so deep and rounded may be a dye's, and no reflection band: {some_of(doubtful)}.")
+        notes.append(
+            f"Too deep for a band in unpolarised light, so given no wavelength: {some_of(doubtful)}. "
+            "If the light was circularly polarised, set `polarised`."
+        )
     return Result([table], notes, "blends.spectra", (readings,), rows="spectra", strict=strict)
 
 
@@ -128,7 +133,8 @@ def _columns(reading: bands.Reading | None) -> dict[str, Any]:
     }
     columns = {name: round(value, 1) for name, value in lengths.items()}
     columns |= {"height": float(f"{main.height:.4g}"), "dn_over_n": round(width / main.centre, 3)}
-    return {name: columns[name] for name in _ORDER} | {"mode": reading.mode if reading else ""}
+    top = "" if np.isnan(main.centre) else "flat" if main.is_flat else "rounded"
+    return {name: columns[name] for name in _ORDER} | {"band_top": top, "mode": reading.mode if reading else ""}
 
 
 def _named_blends(peaks: pd.DataFrame, components: Sequence[str]) -> pd.DataFrame:

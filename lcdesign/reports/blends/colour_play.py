@@ -33,7 +33,8 @@ def section_of(
     places = np.linspace(sweep.values[0], sweep.values[-1], _FINE_STEPS)
     estimates = factor * estimate(model, sweep.over(inputs, places)[0])[0].reshape(3, len(names), -1)
     key = "In a strip, pale is outside what was measured, and dark is infrared or ultraviolet."
-    return Section(lines=[*lead, *[MEANING] * bool(lead), key], figure=_figure(model, sweep, names, places, estimates))
+    lines = [*lead, MEANING, key] if lead else [key]
+    return Section(lines=lines, figure=_figure(model, sweep, names, places, estimates))
 
 
 def _figure(model: MixtureModel, sweep: Sweep, names: list[str], places: np.ndarray, estimates: np.ndarray) -> Figure:

@@ -49,7 +49,8 @@ def draw_curve(line: TernaryMap) -> Figure:
     table, has_strip = line.table.iloc[order], is_colour_model(model) and not model.fit.labels
     response = "wavelength_nm" if has_strip else "color" if is_colour_model(model) else model.response
     with look.figure(7, 4.6) as figure:
-        axes = figure.subplots(1 + has_strip, squeeze=False, sharex=True, height_ratios=[9, 1][: 1 + has_strip])[:, 0]
+        heights = [9, 1] if has_strip else [9]
+        axes = figure.subplots(len(heights), squeeze=False, sharex=True, height_ratios=heights)[:, 0]
         if model.fit.labels:
             axes[0].scatter(places[table["in_domain"]], table[response][table["in_domain"]].astype(str), marker="s")
         else:

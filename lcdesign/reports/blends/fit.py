@@ -33,12 +33,13 @@ def sections_of(model: MixtureModel) -> list[Section]:
         lines = ["These do not fit the other rows." if len(flagged) else "None is contradicted by the other rows."]
         sections.append(Section("Flagged rows", lines, table=flagged if len(flagged) else None))
     if len(model.coefficients):
-        scale = "" if model.fit.transform == "none" else f"These are on the {model.fit.transform} scale."
-        scale = "λ = λ0 (1 + (w / (T − T*))^ν)." if model.chosen.endswith("divergence") else scale
-        fit = "R² {r_squared:.5f}, RMSE {rmse:.3g}.".format(**model.fit.statistics) if len(model.anova) else ""
-        sections.append(
-            Section(f"Coefficients of the {model.chosen} model", [f"{fit} {scale}"], table=model.coefficients)
-        )
+        if model.chosen.endswith("divergence"):
+            key = "λ = λ0 (1 + (w / (T − T*))^ν)."
+        elif model.fit.transform != "none":
+            key = f"These are on the {model.fit.transform} scale."
+        else:
+            key = "On the fitted rows, R² is {r_squared:.4f} and the RMSE {rmse:.3g}.".format(**model.fit.statistics)
+        sections.append(Section(f"Coefficients of the {model.chosen} model", [key], table=model.coefficients))
     if len(model.anova):
         sections.append(Section("Analysis of variance", table=model.anova))
     comparison = _comparison(model) if model.report["left_out_rmse"].notna().any() or not tree else None
@@ -88,7 +89,7 @@ def _diagnostics(model: MixtureModel) -> Figure:
             _draw_trace(axes, trace)
             axes.set(
                 title=f"Trace of {trace.name}",
-                xlabel=trace.name + ", %" * (place < len(model.components)),
+                xlabel=f"{trace.name}, %" if place < len(model.components) else trace.name,
                 ylabel=model.response,
             )
             if place:
@@ -114,9 +115,8 @@ def _comparison(model: MixtureModel) -> Figure:
         bars = axes.barh(
             scored["model"], scored["left_out_rmse"], color=[look.ORANGE if k else look.BLUE for k in scored["kept"]]
         )
-        axes.bar_label(
-            bars, [f"{e:g}{' (kept)' * k}" for e, k in zip(scored["left_out_rmse"], scored["kept"])], padding=3
-        )
+        errors = zip(scored["left_out_rmse"], scored["kept"])
+        axes.bar_label(bars, [f"{error:g} (kept)" if is_kept else f"{error:g}" for error, is_kept in errors], padding=3)
         axes.set(xlabel=f"RMSE of {model.response} against left-out blends' means", xmargin=0.15)
         axes.invert_yaxis()
     return figure

@@ -30,16 +30,19 @@ def sections_of(table: pd.DataFrame, mixtures: Sequence[Mixture], statements: Se
     for number, (mixture, lines) in enumerate(zip(mixtures, statements), 1):
         components = mixture.components
         count = len(components.names)
-        amounts = table.iloc[start : (start := start + count)].filter(["mol_percent", "wt_percent", "grams"])
+        amounts = table.iloc[start : start + count].filter(["mol_percent", "wt_percent", "grams"])
+        start += count
         shown = pd.DataFrame({"name": components.names, **{name: own.to_numpy() for name, own in amounts.items()}})
         shown = with_intervals(shown.assign(**components.columns()))
-        heights = [5.2] * (count <= 3) + [1.5 + 0.32 * count]
+        bars_height = 1.5 + 0.32 * count
+        heights = [5.2, bars_height] if count <= 3 else [bars_height]
         with look.figure(8.5, sum(heights)) as figure:
             *diagram, bars = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).flat
             for panel in diagram:
                 (_binary if count == 2 else _ternary)(panel, mixture)
             _ranges(bars, mixture)
-        sections.append(Section(f"Mixture {number}" * (len(mixtures) > 1), lines, figure, shown, in_words=True))
+        title = f"Mixture {number}" if len(mixtures) > 1 else ""
+        sections.append(Section(title, lines, figure, shown, in_words=True))
     return sections
 
 

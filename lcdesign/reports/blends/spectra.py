@@ -46,7 +46,8 @@ def _figure(readings: Sequence[tuple[str, Reading]]) -> Any:
         for place, (sample, reading) in enumerate(readings):
             axes = figure.add_subplot(grid[place])
             _draw(axes, sample, reading)
-            axes.set_xlabel("wavelength, nm" * (place >= len(readings) - across), fontsize=8)
+            if place >= len(readings) - across:
+                axes.set_xlabel("wavelength, nm", fontsize=8)
     return figure
 
 
