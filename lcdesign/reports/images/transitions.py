@@ -43,7 +43,7 @@ def write(
         return
     sections = [Section(table=found[SHOWN], in_words=True), Section(lines=notes)]
     if repeated:
-        table = summary.dropna(axis=1, how="all")
+        table = summary.replace("", None).dropna(axis=1, how="all")
         sections.append(Section("Repeats together", figure=_figure(repeated, []), table=table, in_words=True))
     write_report(path, "Transitions", sections + [Section(figure=_figure([], [one])) for one in analyses])
 
