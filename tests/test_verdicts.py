@@ -180,3 +180,15 @@ def test_a_measured_smectic_adds_a_fifth_to_the_next_member_s_chance():
     measured = pd.DataFrame({"n": [4, 6], "phases": ["Cr 80 SmA 120 N 200 I", "Cr 90 I"]})
     before, after = (lcdesign.series(ESTER, "3-6", measured=own)["p_smectic"][2] for own in (None, measured))
     assert after > before + 0.2
+
+
+def test_each_known_weakness_is_flagged_in_its_own_row(public_data):
+    flagged = {
+        "N#Cc1ccc(-c2ccc(OCCCCCCCOc3ccc(-c4ccc(C#N)c(F)c4)cc3)cc2)cc1": "lc: few dimers are known to fail",
+        "CCOc1ccc(-c2nnc(-c3ccc(OCC)cc3)o2)cc1": "bent rod in nine",
+        "CC[C@H](C)[C@H](Cl)C(=O)Oc1ccc(-c2ccc(OCCCCCCC)cc2)cc1": "diastereomers",
+        "9OCB": "clearing_c: the record does not fit its relatives",
+    }
+    rows = lcdesign.screen([*flagged, "5CB", "8OCB"])
+    assert [words in text for words, text in zip(flagged.values(), rows["caveats"])] == [True] * 4, rows["caveats"]
+    assert rows["caveats"].tolist()[4:] == ["", ""]

@@ -158,6 +158,19 @@ class KernelPredictor:
         variance = sum(term.diagonal(rows) for term in self.terms) - explained + np.median(self.noise)
         return self.offset + self.unit * (kernel @ self.weights), self.unit * np.sqrt(variance)
 
+    def left_out_misses(self, features: Features) -> tuple[np.ndarray, np.ndarray]:
+        """For rows that are references: how far their values lie from what all the others predict, and that as a
+        number of standard deviations. Zero for any other row."""
+        assert self.whitening is not None
+        if len(self.whitening) < len(self.weights):
+            return np.zeros(len(features)), np.zeros(len(features))
+        rows = self.standardised(features)
+        apart = squared_distances(rows.dense, self.references.dense)
+        nearest = apart.argmin(axis=1)
+        precision = (self.whitening[nearest].astype(float) ** 2).sum(axis=1)
+        misses = np.where(apart.min(axis=1) < 1e-6, self.weights[nearest] / precision, 0)
+        return self.unit * misses, misses * np.sqrt(precision)
+
     def covariance(self, features: Features) -> np.ndarray:
         """How the errors of these rows go together, scatter included."""
         rows = self.standardised(features)

@@ -18,6 +18,7 @@ from lcdesign.molecules.standard import Molecule, Structure, Unreadable, is_smil
 from lcdesign.parallel import one_thread
 from lcdesign.quantities import DELTA_EPS, ENTHALPY, quantity_of
 from lcdesign.results import Estimate
+from lcdesign.screening.doubts import doubts
 from lcdesign.screening.featuriser import Described
 from lcdesign.screening.findings import Findings
 from lcdesign.screening.model import FURTHER, MoleculeModel, Prediction
@@ -193,8 +194,13 @@ class Screener:
         neighbours = [
             "; ".join(map(str, near[:_NEIGHBOURS])) for near in nearest or self.neighbours(screened.described)
         ]
-        columns = self.whole.columns(screened.prediction) | screened.found.columns()
-        return pd.DataFrame(columns | {"neighbours": neighbours})
+        return pd.DataFrame(self.columns(screened) | {"neighbours": neighbours})
+
+    def columns(self, screened: Screened) -> dict[str, Any]:
+        described, prediction, found = screened
+        columns = self.whole.columns(prediction) | found.columns()
+        more = doubts(self.whole, described, prediction, found)
+        return columns | {"caveats": ["; ".join(filter(None, both)) for both in zip(columns["caveats"], more)]}
 
 
 _SHORT = {"dh": ENTHALPY.name, "eps": DELTA_EPS.name, "epsilon": DELTA_EPS.name, "dielectric": DELTA_EPS.name}

@@ -175,11 +175,12 @@ def _one_series(
     prediction = screener.settled(replace(prediction, estimates=estimates, phases=phases), seen, everyone).overruled(
         found
     )
-    results = pd.DataFrame(screener.whole.columns(prediction) | found.columns())
+    screened = Screened(described, prediction, found)
+    results = pd.DataFrame(screener.columns(screened))
     reasons = results.pop("reason")
     results = results.assign(status="ok", reason=reasons).iloc[shown].reset_index(drop=True)
     table = table.assign(canonical_smiles=[molecule.smiles for molecule in members]).join(results)
     stated_kinds = pd.DataFrame(found.kinds[shown], columns=list(KINDS))
     sequences = {row: sequence for row, molecule in enumerate(members) if (sequence := stated.get(molecule.identity))}
-    statements, screened = trends.statements(table, covariances), Screened(described, prediction, found)
+    statements = trends.statements(table, covariances)
     return Series(template, table, statements, screened, shown, covariances, sequences, stated_kinds)

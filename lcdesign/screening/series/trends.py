@@ -36,7 +36,11 @@ def statements(table: pd.DataFrame, covariances: dict[str, np.ndarray]) -> list[
             f"{len(outside)} of {len(table)} members are outside the model's domain: {outside['reason'].iloc[0]}."
         )
     if "caveats" in table and len(caveats := table["caveats"][table["caveats"] != ""]):
-        found.append(f"For {len(caveats)} of {len(table)} members a target is outside its domain ({caveats.iloc[0]}).")
+        is_outside = (
+            not table.filter(regex="._in_domain$").loc[caveats.index[0]].all() and table["in_domain"][caveats.index[0]]
+        )
+        what = "a target is outside its domain" if is_outside else "there is a caveat"
+        found.append(f"For {len(caveats)} of {len(table)} members {what} ({caveats.iloc[0]}).")
     if "m" in table or len(table) < 2:
         return found
     if "p_lc" in table:
