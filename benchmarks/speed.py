@@ -385,7 +385,7 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
     alone = seconds(partial(lcdesign.screen, smiles, workers=ONE), 2)
     yield (
         "screen 10,000 bent-cores on one core; RDKit's parsing and one fingerprint",
-        "≤ 5",
+        "≤ 2.2",
         alone,
         seconds(partial(parse_and_fingerprint, path), 2),
     )
@@ -473,10 +473,11 @@ def pairs() -> Iterator[tuple[str, str, float, float]]:
     yield "descriptors from the cache; their first run", "≤ 0.05", seconds(describe, 2), first
     rows = RNG.normal(size=(250, 5)) @ RNG.normal(size=(5, 20)) + RNG.normal(0, 0.3, (250, 20))
     som, ours = (
-        MiniSom(12, 12, 20, sigma=4, topology="hexagonal", random_seed=0),
+        MiniSom(12, 12, 20, sigma=1.2, topology="hexagonal", random_seed=0),
         partial(train_map, rows, 20, 12, 350, False),
     )
-    theirs = seconds(partial(som.train, rows, 350, use_epochs=True))
+    som.pca_weights_init(rows)  # it ends on our last radius, and has settled by 30 epochs
+    theirs = seconds(partial(som.train, rows, 30, use_epochs=True, random_order=True))
     error = np.sqrt(squared_distances(rows, ours()).min(axis=1)).mean()
     with one_thread():
         yield (

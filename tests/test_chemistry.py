@@ -1,5 +1,6 @@
 """What every chemist knows: families, parts, and trends along series that the model has not seen."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,16 +11,24 @@ from hypothesis import strategies as st
 from rdkit import Chem
 from saved_models import VARIED
 from scipy.optimize import approx_fprime
+from sklearn.metrics import roc_auc_score
 
 import lcdesign
+from lcdesign.measurements.public import load_database
 from lcdesign.molecules.anatomy import dissect
 from lcdesign.molecules.descriptors.parts import PARTS, count_parts, part_matrix
 from lcdesign.molecules.descriptors.parts.meanings import MEANINGS
 from lcdesign.molecules.families import build_of
 from lcdesign.molecules.homologues import series_key
 from lcdesign.molecules.standard import require_molecule
-from lcdesign.screening.training import priors, rule_fitting
-from lcdesign.screening.training.refit import default_rows, fit_default
+from lcdesign.parallel import Workers, one_thread
+from lcdesign.quantities import LC, OF_MESOPHASE, quantity_of
+from lcdesign.screening.model import MoleculeModel
+from lcdesign.screening.training import fitting, phase_fitting, priors, rule_fitting
+from lcdesign.screening.training.default_method import fit_number
+from lcdesign.screening.training.labelled import PUBLIC, Labelled, with_textbook
+from lcdesign.screening.training.rows import Rows, phase_rows
+from lcdesign.screening.training.train import Method
 
 NITRO = "[N+](=O)[O-]"
 RM734 = "COc1ccc(C(=O)Oc2ccc(C(=O)Oc3ccc([N+](=O)[O-])cc3)cc2)c(O{})c1"
@@ -107,13 +116,50 @@ LATERALS = [
 
 
 @cache
+def public_rows():
+    rows = with_textbook(Labelled.of_compounds(load_database(None, OF_MESOPHASE, with_presumed=False).compounds))
+    return rows, Method().featuriser().describe(rows.molecules)
+
+
+def fitted_without(is_unseen):
+    """The rules, the tuning and every predictor are fitted again. Only the calibration is the shipped model's."""
+    (rows, described), shipped, recipe = public_rows(), MoleculeModel.load("default"), Method().recipe()
+    everyone, kept = Rows.of(rows, described, Method().featuriser()), np.flatnonzero(~is_unseen)
+    rules = everyone.lessons.without(np.flatnonzero(is_unseen)).fit()
+    seen, labels = everyone.under(rules).take(kept), rows.take(kept)
+    with one_thread():
+        numbers = {
+            name: replace(target, predictor=fit_number(seen.having(labels.numbers[name]), quantity_of(name), 0))
+            for name, target in shipped.numbers.items()
+        }
+        learnt = fitting.uncalibrated(seen.having(labels.classes["lc"]), replace(recipe, quantity=LC))
+        phases = phase_fitting.uncalibrated(phase_rows(seen, labels))
+    return replace(
+        shipped,
+        featuriser=replace(shipped.featuriser, stabilities=rules),
+        numbers=numbers,
+        classes={"lc": replace(shipped.classes["lc"], predictor=learnt.predictor, relatives=learnt.relatives)},
+        phases=replace(phases, slopes=shipped.phases.slopes, intercepts=shipped.phases.intercepts),
+    )
+
+
+def test_a_floor_on_accuracy_with_whole_papers_held_out(public_data):
+    rows = public_rows()[0]
+    is_unseen = rows.groups % 4 == 1
+    test = rows.take(np.flatnonzero(is_unseen & (rows.origins == PUBLIC)))
+    found = lcdesign.screen([one.smiles for one in test.molecules], fitted_without(is_unseen), workers=Workers(1))
+    errors = {name: (found[name] - values).abs().mean() for name, values in test.numbers.items()}
+    is_known = test.classes["lc"] >= 0
+    assert errors["clearing_c"] < 16 and errors["melting_c"] < 20.5  # the peer's are about 22 and 23
+    assert roc_auc_score(test.classes["lc"][is_known], found["p_lc"][is_known]) > 0.85
+
+
+@cache
 def held_out_model():
-    """Without any series that the trends are tested on. The fit takes a minute."""
+    """Without any series that the trends are tested on."""
     others = [CB5, *LATERALS, ANILIDE.format(""), ANILIDE.format("(C)"), CHOLESTERYL.format("@")]
     unseen = {series_key(require_molecule(s.format("CCCC"))) for s in (*DIMERS, *RODS, RM734, *others)}
-    rows = default_rows()
-    kept = [row for row, molecule in enumerate(rows.molecules) if series_key(molecule) not in unseen]
-    return fit_default(rows.take(kept), lcdesign.Workers(1))
+    return fitted_without(np.array([series_key(molecule) in unseen for molecule in public_rows()[0].molecules]))
 
 
 @pytest.mark.xfail(strict=True, reason="its p_smectic is 0.43")

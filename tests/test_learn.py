@@ -94,10 +94,14 @@ def test_the_genetic_pipeline_scores_at_chance_on_shuffled_labels():
 
 def test_kohonen_grid_and_quantisation():
     assert (np.isclose(grid_distances(6, True), 1).sum(axis=1) == 6).all()
-    theirs = MiniSom(6, 6, 6, sigma=2, topology="hexagonal", random_seed=0)
-    theirs.train(X, 30, use_epochs=True)
-    ours = np.sqrt(squared_distances(X, train_map(X, 6, 6, 30, toroidal=False)).min(axis=1)).mean()
-    assert ours <= theirs.quantization_error(X)
+    # A map trades its fit against its order, so MiniSom must end on our last radius: a third of its sigma.
+    theirs = MiniSom(6, 6, 6, sigma=1.2, topology="hexagonal", random_seed=0)
+    theirs.pca_weights_init(X)
+    theirs.train(X, 30, use_epochs=True, random_order=True)
+    apart = squared_distances(X, train_map(X, 6, 6, 30, toroidal=False))
+    assert np.sqrt(apart.min(axis=1)).mean() == pytest.approx(theirs.quantization_error(X), rel=0.1)
+    best, second = apart.argsort(axis=1)[:, :2].T
+    assert (grid_distances(6, False)[best, second] > 1.1).mean() <= theirs.topographic_error(X)
 
 
 def test_gaussian_process_equals_scikit_learn():

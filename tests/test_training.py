@@ -25,11 +25,12 @@ def compounds():
 
 
 def test_phase_sequences_give_every_target(compounds, tmp_path):
-    model = lcdesign.train(compounds, "phases", tmp_path / "m.lcd", workers=ONE)
+    is_unseen = compounds.index % 5 == 2  # the middle member of each series
+    model = lcdesign.train(compounds[~is_unseen], "phases", tmp_path / "m.lcd", workers=ONE)
     assert set(model.report["target"]) == {"lc", "melting_c", "clearing_c", "has_N", "N_upper_c"}
-    rows = lcdesign.screen(compounds, tmp_path / "m.lcd")
-    assert list(rows["lc"]) == list(compounds["active"] == "LC")
-    assert (rows["melting_c"] - compounds["phases"].str.split().str[1].astype(float)).abs().mean() < 4
+    rows = lcdesign.screen(unseen := compounds[is_unseen], tmp_path / "m.lcd")
+    assert list(rows["lc"]) == list(unseen["active"] == "LC")
+    assert (rows["melting_c"] - unseen["phases"].str.split().str[1].astype(float)).abs().mean() < 4
 
 
 def test_own_columns_are_learnt_and_then_needed(compounds):
