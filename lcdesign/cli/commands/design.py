@@ -100,4 +100,4 @@ def host(
     source = options.molecule_source(compounds, reading)
     how = {"top": top, "grams": grams, "column": column, **knowing}
     result = lcdesign.design_host.result(source, goal, k, **how, **reading)
-    to.show(result, lambda table: views.mixtures(table.drop(columns="caution")))  # the notes say the same
+    to.show(result, lambda table: views.mixtures(table.drop(columns="caution")))  # it is said in words

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +9,9 @@ from lcdesign.cli.output import Destination, extension
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import listed
 from lcdesign.reports import PICTURES, TABLES
+
+if TYPE_CHECKING:  # the help starts without it
+    import pandas as pd
 
 app = typer.Typer(
     help="Mixture models on your own data: fit, predict, map, plan, optimize; dopants; spectra; eutectics.",
@@ -60,9 +63,16 @@ def fit(
     fitted = lcdesign.mixture_fit(
         file, response, model, to.model, transform=transform, eliminate=eliminate, seed=seed, **layout, **reading
     )
-    to.show(
-        fitted.summary(), lambda table: table.filter(regex="^(?!model$|r_squared|rmse)" if "term" in table else ".")
-    )
+    to.show(fitted.summary(), _coefficients)
+
+
+def _coefficients(table: "pd.DataFrame") -> "pd.DataFrame":
+    """With the digits that a person needs. A file gets them all."""
+    from lcdesign.formulation.models.model import to_significant
+
+    if "term" not in table:
+        return table
+    return to_significant(table.filter(regex="^(?!model$|r_squared|rmse)"), coefficient=4, std_error=2, p_value=2)
 
 
 @app.command(
@@ -232,4 +242,4 @@ def eutectic(
     source = options.molecule_source(components, reading)
     how = {"recipe": recipe, "goal": goal, "grams": grams, "column": column, **knowing}
     result = lcdesign.mixture_eutectic.result(source, **how, **reading)
-    to.show(result, lambda table: views.mixtures(table.drop(columns="caution")))  # the notes say the same
+    to.show(result, lambda table: views.mixtures(table.drop(columns="caution")))  # it is said in words

@@ -43,6 +43,7 @@ _PUBLISHED_SCATTER = {
     DELTA_EPS.name: (1.5, 0.25),
 }
 _CLOSE_HOMOLOGUES = 2  # carbons apart
+_MOST_TOLD = 10
 _ROUNDING = 0.051  # two of the user's values that differ by less agree
 _STRONGLY_POLAR = Chem.MolFromSmarts("[$(N#C[R]),$([N+](=O)([O-])[R])]")  # cyano or nitro, on a ring
 _POLAR = Chem.MolFromSmarts("[F,Cl,Br,$(N#C),$(N=C=S),$([N+](=O)[O-])]")
@@ -158,7 +159,7 @@ class Components:
                 f"{self._named(polar)} with {self._named(non_polar)}."
             )
         doubts = [f"{name} is outside the domain: {why}." for name, why in zip(self.names, self.objections) if why]
-        return lines + doubts[:10]
+        return lines + doubts[:_MOST_TOLD]
 
 
 @dataclass(frozen=True)
@@ -211,7 +212,10 @@ class Stock:
 
     def notes(self) -> list[str]:
         notes = [f"{self.repeats} rows repeat a compound; the median is used."] if self.repeats else []
-        return notes + [f"{self._label(row)}: {what}." for row, what in sorted(self.overruled.items())]
+        notes += [f"{self._label(row)}: {what}." for row, what in sorted(self.overruled.items())[:_MOST_TOLD]]
+        if len(self.overruled) > _MOST_TOLD:
+            notes.append(f"In all, `measured` overrules the list for {len(self.overruled)} compounds.")
+        return notes
 
     def with_values_from(self, more: Measured | None) -> Self:
         """Measurements come before the table's values, which may be a supplier's."""

@@ -86,12 +86,13 @@ def mixture_eutectic(
     if not components.are_as_listed:
         results |= components.columns()
     results["caution"] = components.cautions()
-    notes = [*reader.notes(), *stock.notes(), *statements, IDEAL]
+    notes = [*reader.notes(), *stock.notes(), IDEAL]
     amounts = [name for name in stock.table.columns if re.search(_BY_MOLES, name) or re.search(_BY_MASS, name)]
     if amounts and recipe is None:
         notes.append(f"For the range of the blend in the column {amounts[0]!r}, give that name as `recipe`.")
     table = beside_input(components.given, pd.DataFrame(results))
-    return Result([table], notes, "blends.phase_diagram", ("Ideal eutectic", [mixture], [[*statements, IDEAL]]))
+    subject = ("Ideal eutectic", [mixture], [[*statements, IDEAL]])
+    return Result([table], notes, "blends.phase_diagram", subject, lead=statements)
 
 
 def read_components(

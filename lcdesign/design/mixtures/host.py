@@ -94,9 +94,8 @@ def design_host(
     numbered = [f"Mixture {n}: {line}" if top > 1 else line for n, lines in enumerate(statements, 1) for line in lines]
     subject = ("Host mixture", [mixtures[place] for place in best], [[*lines, *general, IDEAL] for lines in statements])
     table = pd.concat(tables, ignore_index=True)
-    return Result(
-        [table], [*reader.notes(), *stock.notes(), *numbered, *general, IDEAL], "blends.phase_diagram", subject
-    )
+    notes = [*reader.notes(), *stock.notes(), *general, IDEAL]
+    return Result([table], notes, "blends.phase_diagram", subject, lead=numbered)
 
 
 def _merit(goal: Goal) -> Callable[[Facts], np.ndarray]:

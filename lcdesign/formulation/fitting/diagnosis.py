@@ -69,8 +69,8 @@ def diagnosis(model: MixtureModel, trial: Trial, data: Experiments) -> dict[str,
         }
     digits = 3 - int(np.log10(np.ptp(data.values)) // 1)
     error = np.nan if trial.errors is None else trial.errors.mean() ** 0.5
-    # No digit is given that the error swamps.
-    shown = min(digits, -int(np.log10(error / 2) // 1)) if 0 < error < np.inf else digits
+    # Up to two digits are dropped, where the error swamps them.
+    shown = int(np.clip(-(np.log10(error / 2) // 1), digits - 2, digits)) if 0 < error < np.inf else digits
     unit = " nm" if model.card["is_wavelength"] else ""
 
     def said(value: float, sign: str = "") -> str:

@@ -36,6 +36,12 @@ def untransformed(values: np.ndarray, transform: str) -> np.ndarray:
     return np.exp(np.minimum(values, 700)) if transform == "log" else values
 
 
+def to_significant(table: pd.DataFrame, **digits: int) -> pd.DataFrame:
+    """The named columns, each to so many significant digits."""
+    columns = {name: [float(f"{value:.{count}g}") for value in table[name]] for name, count in digits.items()}
+    return table.assign(**columns)
+
+
 def value_and_scale(predictor: Predictor, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if isinstance(predictor, Scheffe | Divergence):
         return predictor.predict_with_scale(inputs)
@@ -147,7 +153,8 @@ class MixtureModel(Saveable):
         """The kept model's answer, then its coefficients or rules, and then the comparison and the ANOVA."""
         table, asides, kept = self.report, [], f"Kept {self.chosen}"
         if figures := {name: value for name, value in self.fit.statistics.items() if name in ("r_squared", "rmse")}:
-            table, asides = self.coefficients.assign(model=self.chosen, **figures), [self.report, self.anova]
+            anova = to_significant(self.anova, sum_of_squares=4, mean_square=4, f=3, p_value=2)
+            table, asides = self.coefficients.assign(model=self.chosen, **figures), [self.report, anova]
             if self.fit.transform != "none":
                 kept += f"; its coefficients and ANOVA are on the {self.fit.transform} scale"
         elif len(self.coefficients):
