@@ -11,6 +11,7 @@ from rdkit import Chem
 
 from lcdesign.molecules.descriptors.topological.autocorrelation import autocorrelations
 from lcdesign.molecules.descriptors.topological.chi import chi_indices
+from lcdesign.molecules.descriptors.topological.detour import detour_indices
 from lcdesign.molecules.descriptors.topological.distance_edge import distance_edges
 from lcdesign.molecules.descriptors.topological.eigenvalues import barysz_indices, burden_eigenvalues
 from lcdesign.molecules.descriptors.topological.estate import estate_by_atom_type
@@ -24,6 +25,7 @@ FAMILIES: dict[str, Callable[[Graph], dict[str, float]]] = {
     "BaryszMatrix": barysz_indices,
     "BCUT": burden_eigenvalues,
     "Chi": chi_indices,
+    "DetourMatrix": detour_indices,
     "EState": estate_by_atom_type,
     "ExtendedTopochemicalAtom": eta_indices,
     "InformationContent": information_content,

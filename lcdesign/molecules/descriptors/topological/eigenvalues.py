@@ -27,7 +27,7 @@ def barysz_indices(graph: Graph) -> dict[str, float]:
         return {}
     named = atom_weights(graph, OF_ELEMENTS)
     carbon = np.array([by_element(name)[CARBON] for name in named])
-    indices = _spectral_indices(_barysz_matrices(graph, np.array(list(named.values())), carbon[:, None]), graph.ends)
+    indices = spectral_indices(_barysz_matrices(graph, np.array(list(named.values())), carbon[:, None]), graph.ends)
     return {f"{index}_Dz{name}": value for index, row in indices.items() for name, value in zip(named, row.tolist())}
 
 
@@ -44,7 +44,7 @@ def _barysz_matrices(graph: Graph, weights: np.ndarray, carbon: np.ndarray) -> n
     return matrices
 
 
-def _spectral_indices(matrices: np.ndarray, bond_ends: np.ndarray) -> dict[str, np.ndarray]:
+def spectral_indices(matrices: np.ndarray, bond_ends: np.ndarray) -> dict[str, np.ndarray]:
     """Each index for a stack of symmetric matrices. VE and VR come from the leading eigenvector."""
     size = matrices.shape[1]
     eigenvalues, eigenvectors = np.linalg.eigh(matrices)
