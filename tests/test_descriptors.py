@@ -145,6 +145,13 @@ def test_a_damaged_cache_is_computed_again(tmp_path, monkeypatch):
     assert not path.exists()
 
 
+@pytest.mark.parametrize("molecules", [["C(", CB5, "C)"], ["C(", "C)"]])
+def test_bad_rows_keep_their_places(molecules):
+    rows = lcdesign.descriptors(molecules, "nC,MPC2")
+    assert list(rows)[-5:] == ["canonical_smiles", "nC", "MPC2", "status", "reason"]
+    assert list(rows["nC"] == 18) == list(rows["status"] == "ok") == [smiles == CB5 for smiles in molecules]
+
+
 def test_unknown_names_get_a_hint():
     with pytest.raises(InputError, match=r"did you mean.*JGI9"):
         lcdesign.descriptors(CB5, "JGI99")

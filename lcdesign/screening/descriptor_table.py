@@ -98,7 +98,9 @@ def _descriptor_rows(
         if keep_coordinates and isinstance(molecule, Molecule) and coordinates[place] is None:
             standard[place] = Unreadable("no 3D coordinates to keep")
 
-    def calculate(molecules: list[Molecule], places: list[int]) -> pd.DataFrame:
-        return pd.DataFrame(compute(molecules, names, [coordinates[place] for place in places], cache), columns=names)
-
-    return row_for_row(standard, calculate)
+    values = np.full((len(standard), len(names)), np.nan)
+    molecules = {place: molecule for place, molecule in enumerate(standard) if isinstance(molecule, Molecule)}
+    values[list(molecules)] = compute(list(molecules.values()), names, [coordinates[p] for p in molecules], cache)
+    # The values join as one block, since `row_for_row` would copy them column by column.
+    labels = row_for_row(standard, lambda _, places: pd.DataFrame(index=places))
+    return pd.concat([labels.pop("canonical_smiles"), pd.DataFrame(values, columns=names), labels], axis=1)
