@@ -196,6 +196,15 @@ def test_names_that_nothing_tells_apart(names, words):
         runs(names)
 
 
+def test_a_prediction_marks_temperatures_from_a_longer_log(camera, model):
+    log = pd.DataFrame({"time (s)": np.arange(23), "T (°C)": 24.0 + np.arange(23)})
+    guessed, placed = (
+        lcdesign.texture_predict(camera, model, temperatures=log, interval=1, offset=offset) for offset in (None, 3)
+    )
+    assert guessed["reason"][0] == "at 27.0 °C if the frames end with the log"
+    assert (placed["temperature"][0], placed["reason"][0]) == (27, "")
+
+
 def test_each_ramp_keeps_its_sequence(camera, model, tmp_path):
     paths = sorted(camera.iterdir())
     for count, step in enumerate(np.r_[0:20, 18:-1:-1, 1:20]):
