@@ -32,7 +32,8 @@ def row_for_row(
     molecules = [molecule for molecule in standard if isinstance(molecule, Molecule)]
     # A chunk of bad rows still needs the right columns.
     results = calculate(molecules, places) if places else calculate([require_molecule(_STAND_IN)], [0]).iloc[:0]
-    results = results.astype(dict.fromkeys(results.select_dtypes("bool"), "boolean"))
+    if booleans := list(results.select_dtypes("bool")):  # even an empty mapping copies each column
+        results = results.astype(dict.fromkeys(booleans, "boolean"))
     reasons = iter(results.pop("reason") if "reason" in results else [""] * len(places))
     results = results.set_axis(places).reindex(range(len(standard)))
     before = {"canonical_smiles": [m.smiles if isinstance(m, Molecule) else None for m in standard]}

@@ -32,10 +32,10 @@ def doubts(model: MoleculeModel, described: Described, prediction: Prediction, f
 def _doubted(
     model: MoleculeModel, described: Described, prediction: Prediction, found: Findings
 ) -> Iterator[tuple[np.ndarray, str]]:
+    if not (model.featuriser.stabilities and model.verdict_rules.public and (lc := model.mesogen_target)):
+        return  # these were found for models of the public data
     has_centres = np.array([one.smiles.count("@") > 1 and " " in one.identity for one in described.molecules])
     yield has_centres & (prediction.families != "sterol"), "its diastereomers would get the same prediction"
-    if not (model.featuriser.stabilities and model.verdict_rules.public and (lc := model.mesogen_target)):
-        return  # the rest holds for models of the public data
     for family, (verdicts, why) in _WEAK_VERDICTS.items():
         yield (prediction.families == family) & np.isin(np.asarray(prediction.verdicts), verdicts), f"{lc}: {why}"
     chance = prediction.estimates[lc]
