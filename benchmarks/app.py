@@ -17,7 +17,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks import DOCS, markdown
-from benchmarks.speed import bent_cores, rods, seconds, shell, simulated_sheet
+from benchmarks.workloads import bent_cores, rods, seconds, shell, simulated_sheet
 
 _MOLECULES, _LIST = 20, 10_000
 # From an event of the pointer until the page has changed and been laid out.
