@@ -321,7 +321,8 @@ def test_tables_of_blends():
     model = lcdesign.mixture_fit(MIXTURES / "two-numbers.csv", model="linear")
     assert model.response == "λmax (nm)" and "'λmax (nm)' as wavelength_nm; left 'FWHM'" in model.summary().notes[1]
     assert lcdesign.mixture_fit(MIXTURES / "plus-minus.csv", model="linear").response_range == [460, 713]
-    assert "left 'cell'" in lcdesign.mixture_fit(MIXTURES / "named-cells.csv", model="linear").card["notes"][0]
+    notes = lcdesign.mixture_fit(MIXTURES / "named-cells.csv", model="linear").card["notes"]
+    assert "'cell' as a process variable" in notes[0]
     rows = lcdesign.color(MIXTURES / "fourth-component.csv")
     assert set(rows["reason"]) == {"the model does not know CB"} and not rows["in_domain"].any()
     assert set(rows["color"]) == {"unknown"} and rows["COC"][0] == 18

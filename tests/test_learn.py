@@ -101,7 +101,8 @@ def test_kohonen_grid_and_quantisation():
     apart = squared_distances(X, train_map(X, 6, 6, 30, toroidal=False))
     assert np.sqrt(apart.min(axis=1)).mean() == pytest.approx(theirs.quantization_error(X), rel=0.1)
     best, second = apart.argsort(axis=1)[:, :2].T
-    assert (grid_distances(6, False)[best, second] > 1.1).mean() <= theirs.topographic_error(X)
+    twisted = (grid_distances(6, False)[best, second] > 1.1).mean()
+    assert twisted == pytest.approx(theirs.topographic_error(X), abs=0.05)  # a share of 150 rows scatters by 0.03
 
 
 def test_gaussian_process_equals_scikit_learn():
