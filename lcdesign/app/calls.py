@@ -40,7 +40,8 @@ class Call:
     def command(self) -> str:
         words = list(map(_quoted, _each(self.subject)))
         for name, value in self.options.items():
-            words += [f"{worded(f'`{name}`')} {_quoted(one)}" for one in _each(value)]
+            flag = worded(f"`{name}`")
+            words += [flag] if value is True else [f"{flag} {_quoted(one)}" for one in _each(value)]
         return " ".join([worded(f"`{self.verb}()`"), *words])
 
 

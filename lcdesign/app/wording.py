@@ -18,6 +18,7 @@ LABELS = {
     "start": "First frame, °C", "rate": "°C per frame", "rate_per_minute": "°C per minute", "crop": "Crop",
     "interval": "Seconds between frames", "offset": "Log's head start, s", "name_unit": "Bare numbers are",
     "every": "Use every n-th frame", "filter": "Filter", "blend": "Blend", "form": "Model",
+    "polarised": "Circularly polarised light",
     "red_start": "Or red start, °C", "source": "Temperatures from",
 }  # fmt: skip
 _MOST_LINES = 30

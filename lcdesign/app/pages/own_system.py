@@ -36,6 +36,7 @@ def fit_spectra(form: Form) -> str:
     options = form.options(form.file, "blends") or form.options(form.text, "components")
     has_blends = bool(options)
     options |= form.options(form.text, "mode") | form.options(form.number, "low_nm", "high_nm") | form.reading()
+    options |= {"polarised": True} if form.text("polarised") else {}
     result = (call := Call("mixture_peaks", files, options)).result()
     save(result, peaks := form.store.files / "peaks.csv")
     readings = result.subject[0]
