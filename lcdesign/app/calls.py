@@ -24,9 +24,8 @@ class Call:
     def run(self, **instead: Any) -> Any:
         """`instead` has what a command cannot say: the workers, or an option's file already read."""
         verb = getattr(lcdesign, self.verb)
-        return getattr(verb, "result", verb)(
-            *[self.subject] * (self.subject is not None), **{**self.options, **instead}
-        )
+        arguments = [] if self.subject is None else [self.subject]
+        return getattr(verb, "result", verb)(*arguments, **{**self.options, **instead})
 
     def result(self, **instead: Any) -> Result:
         """With its one table in memory."""

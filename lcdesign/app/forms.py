@@ -14,6 +14,7 @@ from lcdesign.app.workspace import Store
 from lcdesign.errors import InputError
 from lcdesign.files.inputs import Written
 from lcdesign.files.numbers import to_number
+from lcdesign.formulation.component_columns import typed_grams
 from lcdesign.parallel import LOCAL, Progress, Workers
 
 
@@ -45,6 +46,11 @@ class Form:
         if (text := self.text(name)) and math.isnan(to_number(text)):
             raise InputError(f"`{name}` takes a number, and not {text[:40]!r}")
         return to_number(text) if text else None
+
+    def mass(self, name: str) -> float | None:
+        if (text := self.text(name)) and typed_grams(text) is None:
+            raise InputError(f"`{name}` takes a mass such as 5 or 500 mg, and not {text[:40]!r}")
+        return typed_grams(text) if text else None
 
     def whole(self, name: str) -> int | None:
         if not (text := self.text(name)):

@@ -30,7 +30,7 @@ _HEADERS = [
 class Guard:
     def __init__(self, site: WSGIApplication, port: int) -> None:
         self._site, self._token, self._invitations = site, secrets.token_urlsafe(24), set[str]()
-        self._hosts = [name + f":{port}" * (port != 80) for name in (HOST, "localhost")]
+        self._hosts = [name if port == 80 else f"{name}:{port}" for name in (HOST, "localhost")]
         self.address = f"http://{HOST}:{port}/{self._token}/"
 
     def invitation(self) -> str:

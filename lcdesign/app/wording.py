@@ -57,7 +57,7 @@ def refusal(error: Exception) -> dict[str, Any]:
         cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__}: {error}"
         return {"message": printable(f"lcdesign could not do this ({cause})."[:500])}
     message, *problems = (in_words(str(line))[:1500] for line in error.args)
-    more = [f"and {len(problems) - _MOST_LINES:,} more"] * (len(problems) > _MOST_LINES)
+    more = [f"and {len(problems) - _MOST_LINES:,} more"] if problems[_MOST_LINES:] else []
     if re.match(r"[a-z]+\b(?![\w/=-]|[^:;,]{0,30}\.\w)", message):  # and so no file's name
         message = message[0].upper() + message[1:]
     about = re.findall(r"^unknown (\w+)", str(error)) + re.findall(r"the (crop|goal)\b", str(error))

@@ -97,8 +97,8 @@ def _advised(report: Series, screener: Screener, goal: Goal | None, count: int |
     bets = [label for label, row in zip(labels, picks) if hopes[row]]
     if bets:
         aim = "the goal" if goal else "a stable mesophase"
-        away = " away from the measured members" * bool(is_made.any())
-        then = f"; then {' and '.join(bets[1:])}, for their promise and what they would teach" * (len(bets) > 1)
+        away = " away from the measured members" if is_made.any() else ""
+        then = f"; then {' and '.join(bets[1:])}, for their promise and what they would teach" if bets[1:] else ""
         statements.append(f"Make {bets[0]} first, as the best bet for {aim}{away}{then}.")
     if lessons := [label for label in labels if label not in bets]:
         who = "No other member" if bets else "No member"

@@ -97,7 +97,7 @@ def blend(form: Form) -> dict[str, Any]:
     system = _System(form)
     (call, row), names = system.at_blend(form), system.model.components
     shares, masses = [row[name] for name in names], {}
-    if (grams := form.number("grams")) is not None:
+    if (grams := form.mass("grams")) is not None:
         columns = recipe_columns(system.model, np.array([shares]) / 100, grams)
         masses = {name: columns[f"{name}_g"][0] for name in names}
     html = render("colour/blend.html", row=row, system=system, masses=masses)
@@ -132,7 +132,7 @@ def recipes(form: Form) -> str:
     system = _System(form)
     if not (wanted := form.options(form.text, "target", "red_start")):
         raise InputError("pick a colour, or type its name or wavelength")
-    options = form.options(form.items, "bounds") | form.options(form.number, "grams")
+    options = form.options(form.items, "bounds") | form.options(form.mass, "grams")
     call = system.call("color_target", **wanted, **options)
     result = call.result(model=system.model)
     form.store.keep(listings.Kept("recipes", call, result))

@@ -23,6 +23,7 @@ from lcdesign.reports.pages import Section
 from lcdesign.results import Result
 
 BLOCK = 4  # rows
+_FORMATS = ("xlsx", "csv", "sdf", "html")
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def offered(form: Form, name: str, call: Call, result: Result, sections: Sequenc
         members=dict(zip(table["n"], table["smiles"])) if sections else {},
         notes=result.notes,
         command=call.command,
-        formats=("xlsx", "csv", "sdf", "html", *["png", "svg"] * bool(sections)),
+        formats=(*_FORMATS, "png", "svg") if sections else _FORMATS,
     )
 
 

@@ -63,7 +63,7 @@ def _as_read(form: Form, call: Call, lead: tuple[str, ...] = ()) -> str:
     table = table_of(result := call.result())
     faults_first = table.sort_values("status", kind="stable").head(_MOST_CHECKED).dropna(axis=1, how="all")
     is_sound = (table["status"] == "ok").all()
-    shown = faults_first.drop(columns=["status", *["reason"] * bool(is_sound)], errors="ignore")
+    shown = faults_first.drop(columns=["status", "reason"] if is_sound else ["status"], errors="ignore")
     return render("lists/read.html", read=shown, total=len(table), notes=[*lead, *result.notes], command=call.command)
 
 
@@ -87,7 +87,7 @@ def host(form: Form) -> str:
     else:
         source = screened.subject
     options |= form.options(form.text, "goal") | form.options(form.whole, "k", "top")
-    call, result = informed(Call("design_host", source, options | form.options(form.number, "grams")), form)
+    call, result = informed(Call("design_host", source, options | form.options(form.mass, "grams")), form)
     form.store.keep(listings.Kept("host", call, result))
     sections = report(sections_of(table_of(result), *result.subject[1:]))
     said = {line for one in result.subject[2] for line in one}

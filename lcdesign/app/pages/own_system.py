@@ -41,7 +41,7 @@ def fit_spectra(form: Form) -> str:
     save(result, peaks := form.store.files / "peaks.csv")
     readings = result.subject[0]
     bands = sections_of(table_of(result).dropna(axis=1, how="all"), readings[:_MOST_SPECTRA_DRAWN])
-    drawn = [f"The first {_MOST_SPECTRA_DRAWN} spectra are drawn."] * (len(readings) > _MOST_SPECTRA_DRAWN)
+    drawn = [f"The first {_MOST_SPECTRA_DRAWN} spectra are drawn."] if readings[_MOST_SPECTRA_DRAWN:] else []
     bands = report([Section("Reflection bands", [*result.notes, *drawn]), *bands])
     command = call.with_options(output=Path(peaks.name)).command
     try:  # the bands are worth seeing, and show why no model comes of them

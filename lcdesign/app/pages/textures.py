@@ -79,7 +79,7 @@ def transitions(form: Form) -> str:
         job=form.store.id,
         runs=list(map(_run, analyses)),
         found=found[SHOWN].replace("", None).dropna(axis=1, how="all"),
-        summary=summary.dropna(axis=1, how="all") if result.asides else None,
+        summary=summary.replace("", None).dropna(axis=1, how="all") if result.asides else None,
         notes=result.notes,
         command=call.command,
     )

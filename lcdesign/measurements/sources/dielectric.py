@@ -22,7 +22,7 @@ DATASET = Dataset(
 
 
 def measurements(counts: Counter[str]) -> Iterator[Measurement]:
-    table = pd.read_excel(DATASET.path("new_DE_data.xlsx"), engine="calamine")
+    table = pd.read_excel(DATASET.path("new_DE_data.xlsx"), engine="openpyxl")
     values = pd.to_numeric(table["Δε"], errors="coerce")
     for row, (smiles, value, paper) in enumerate(zip(table["smiles"], values, table["DOI"].str.strip()), 2):
         counts["rows read"] += 1

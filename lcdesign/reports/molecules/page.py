@@ -64,7 +64,7 @@ class Page:
         chances = [name for name in ours if name.startswith("p_") and name[2:] in ours][:1]
         numbers = [name for name in ours if f"{name}_lo" in ours][:_MOST_FIGURES]
         words = [name for name in ("verdict", "phases") if name in ours]
-        self.shown = ["p_goal"] * ("p_goal" in ours) + words[:1] + chances + words[1:] + numbers
+        self.shown = [name for name in ours if name == "p_goal"] + words[:1] + chances + words[1:] + numbers
         self.shown = self.shown or [name for name in ours[1:] if name != self.label]  # a list of measurements
         self.neighbours: dict[str, int] = {}  # each is drawn once
 
@@ -75,12 +75,14 @@ class Page:
         near = Neighbour.listed_in(values.get("neighbours") or "")
         measured = [values.get(f"measured_{name}") for name in ("name", "source")] if "status" in self.ours else []
         remarks = [values.get("reason"), values.get("caveats")]
+        if any(measured):
+            remarks.append("Measured: " + " · ".join(filter(None, measured)))
         return {
             "smiles": smiles,
             "label": values.get(self.label) or "",
             "picture": smiles and picture(smiles, _SIZES[0], values["varied_atoms"] if self.is_variant else ""),
             "is_doubtful": "in_domain" in self.ours and not values["in_domain"],
-            "remarks": [*filter(None, remarks), *(["Measured: " + " · ".join(filter(None, measured))] * any(measured))],
+            "remarks": list(filter(None, remarks)),
             "everything": [
                 (name, values[name]) for name in listed if values[name] not in (None, "") and name != self.label
             ],

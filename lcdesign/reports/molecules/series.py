@@ -52,7 +52,7 @@ def write(_: object, path: Path, reports: Sequence[Series], notes: Sequence[str]
 def _brief(table: pd.DataFrame) -> pd.DataFrame:
     """What fits a page. The picture has the chance of each phase."""
     hidden = "series|varied_atoms|.*smiles|misses|status|family|shape|similarity|caveats|reason|.*_in_domain"
-    hidden += "|measured_(lc|name|source)" + "|lc" * ("verdict" in table)
+    hidden += "|measured_(lc|name|source)" + ("|lc" if "verdict" in table else "")
     hidden += "".join(f"|p_{kind}" for kind in KINDS if "phases" in table)
     brief = with_intervals(table.filter(regex=f"^(?!({hidden})$)"))
     return brief.replace("", None).dropna(axis=1, how="all")
@@ -101,7 +101,7 @@ def _structure(axes: Any, report: Series) -> None:
     colours = {atom: MARK if name == "n" else SECOND_MARK for name, atoms in built[1] for atom in atoms}
     notes = [(atoms, f"{name} = {member[name]}") for name, atoms in built[1]]
     axes.imshow(imread(io.BytesIO(drawing(laid_out(built[0]), (1900, 280), "png", [Marks(colours, notes)]))))
-    key = "; on the maps, dots are measured" + ", and numbers are to be made" * ("pick" in report.table)
+    key = "; on the maps, dots are measured" + (", and numbers are to be made" if "pick" in report.table else "")
     axes.set_title("The varied atoms are marked" + key * ("m" in lengths), fontsize=9, color=look.GREY)
     axes.set_axis_off()
 

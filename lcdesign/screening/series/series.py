@@ -97,7 +97,7 @@ def follow(
         if len(strangers) == len(keys):
             raise NoHomologues("none of the measured compounds is a homologue of this series")
         if strangers:
-            rows = ", ".join(strangers[:20]) + f" and {len(strangers) - 20} more" * (len(strangers) > 20)
+            rows = ", ".join([*strangers[:20], "…"] if strangers[20:] else strangers)
             notes.append(f"Measured rows {rows} belong to another series, and were not used.")
     return reports, screener, notes
 

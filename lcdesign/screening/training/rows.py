@@ -107,7 +107,10 @@ def _lessons(labelled: Labelled, features: Features, rules: Stabilities) -> Less
     weights = np.zeros(labels.shape)
     for column, values in enumerate(labels.T):
         if len(rows := np.flatnonzero(~np.isnan(values))):
-            classes, power = values[rows] * (column > 1), CLASS_POWER if column == 2 else OTHER_POWER
+            classes, power = (
+                values[rows] if column > 1 else np.zeros(len(rows)),
+                CLASS_POWER if column == 2 else OTHER_POWER,
+            )
             weights[rows, column] = label_weights(classes, labelled.series[rows], labelled.groups[rows], power)
     weights[:, 3:] *= phase_trust(_complete(labelled))[:, None]
     return Lessons(features.dense[:, [features.names.index(name) for name in rules.parts]], labels, weights)
