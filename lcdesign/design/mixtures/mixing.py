@@ -91,7 +91,7 @@ class Mixture:
                 widths = one.half_width.clip(1e-9)
                 draws[name] = one.values * (1 + widths / one.values) ** (errors / widths)
             else:
-                draws[name] = (one.values + errors).clip(_COLDEST if name == MELTING.name else None)
+                draws[name] = (one.values + errors).clip(_COLDEST if name == MELTING.name else -np.inf)
         return draws
 
     def _estimate(self, draws: np.ndarray) -> Estimate:
