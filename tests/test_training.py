@@ -33,6 +33,12 @@ def test_phase_sequences_give_every_target(compounds, tmp_path):
     assert (rows["melting_c"] - unseen["phases"].str.split().str[1].astype(float)).abs().mean() < 4
 
 
+def test_a_model_of_temperatures_alone_shows_its_compounds_as_measured(compounds):
+    frame = compounds.assign(mp=compounds["phases"].str.split().str[1].astype(float))
+    model = lcdesign.train(frame, "mp", method="cart", pool="mesogen2d", workers=ONE)
+    assert lcdesign.screen(frame["smiles"][:3], model)["measured_melting_c"].tolist() == frame["mp"][:3].tolist()
+
+
 def test_own_columns_are_learnt_and_then_needed(compounds):
     dft = np.random.default_rng(0).normal(size=len(compounds))
     frame = compounds.assign(dft=dft, y=10 * dft)

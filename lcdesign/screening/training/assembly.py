@@ -96,17 +96,15 @@ def _with_resemblance(target: ClassTarget, everyone: Rows, values: np.ndarray, r
 
 def remembered(labelled: Labelled, is_own: bool) -> Remembered | None:
     """The user's rows with their temperatures and phases, or the public rows' classes alone."""
-    if (lc := labelled.name_of(LC)) is None:
+    lc, kept = labelled.name_of(LC), labelled.in_our_units()
+    values = {LC.name: kept.classes[lc] if lc else np.full(len(kept.molecules), np.nan)}
+    if is_own:
+        values |= {one.name: kept.numbers[name] for one in (MELTING, CLEARING) if (name := kept.name_of(one))}
+    is_known = values[LC.name] >= 0 if lc else ~np.isnan(list(values.values())).all(axis=0)
+    if not len(rows := np.flatnonzero((labelled.origins == (OWN if is_own else PUBLIC)) & is_known)):
         return None
-    rows = np.flatnonzero((labelled.origins == (OWN if is_own else PUBLIC)) & (labelled.classes[lc] >= 0))
-    if not len(rows):
-        return None
-    kept = labelled.take(rows).in_our_units()
-    values = {LC.name: kept.classes[lc]}
-    if not is_own:
-        return Remembered.of(kept.molecules, values)
-    values |= {one.name: kept.numbers[name] for one in (MELTING, CLEARING) if (name := kept.name_of(one))}
-    return Remembered.of(kept.molecules, values, kept.phases or ())
+    kept, values = kept.take(rows), {name: own[rows] for name, own in values.items()}
+    return Remembered.of(kept.molecules, values, (kept.phases or ()) if is_own else ())
 
 
 def domains(
