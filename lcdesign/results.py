@@ -16,6 +16,7 @@ from lcdesign.errors import InputError
 
 P = ParamSpec("P")
 VERB, _ORIGIN = "lcdesign", "_lcdesign_origin"  # in a table's `attrs`, the verb that made it; and on the table itself
+MOLECULES = "molecules.page"  # the report that needs only the table
 _MOST_FILES = 1000
 
 
@@ -103,7 +104,7 @@ class Result:
 
 
 class Origin(NamedTuple):
-    result: Result  # without its tables
+    result: Result  # with a copy of its table, where a picture would not follow an edit
     inputs: list[str | Path]
 
 
@@ -132,8 +133,9 @@ def verb(function: Callable[P, Result]) -> Verb[P]:
         table = (result := function(*arguments, **options)).table()
         table.attrs[VERB] = function.__name__
         given = [one for value in (*arguments, *options.values()) for one in _paths(value)]
+        kept = [] if result.report in ("", MOLECULES) else [table.copy()]
         # Not in `attrs`, which pandas copies into every selection, and into files.
-        vars(table)[_ORIGIN] = Origin(replace(result, tables=[], rows="", shortlist=iter), given)
+        vars(table)[_ORIGIN] = Origin(replace(result, tables=kept, rows="", shortlist=iter), given)
         if shell := getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)():
             import_module("lcdesign.reports.notebook").show_in(shell)
         return table

@@ -39,7 +39,7 @@ def test_a_kernel_draws_structures_swatches_and_plots(open_page, tmp_path):
     plotted = [name for name in CELLS if page.locator(f"#{name} > div > img").count()]
     assert plotted == ["series", "explain", "transitions", "model"]
     assert MARKUP in page.inner_text("#screen") and "could not be used" in page.inner_text("#screen")
-    swatches = page.locator("#colour td div").evaluate_all("all => all.map(one => one.style.background)")
+    swatches = page.locator("#colour td div[style*=background]").evaluate_all("all => all.map(one => one.style.background)")
     assert swatches == ["rgb(0, 243, 0)"]
 
 
@@ -71,5 +71,9 @@ def test_report_takes_a_selection_and_spares_the_input(tmp_path):
         lcdesign.report(lcdesign.screen(path), path)
     with pytest.raises(lcdesign.InputError, match=r"end its name in \.html, \.sdf"):
         lcdesign.report(rows, tmp_path / "rows.png")
+    edited = lcdesign.mixture_map()
+    edited["wavelength_nm"] += 2
+    with pytest.raises(lcdesign.InputError, match="edited table has no report"):
+        lcdesign.report(edited, tmp_path / "map.png")
     with pytest.raises(lcdesign.InputError, match="no report"):
         lcdesign.report(lcdesign.mixture_map().head(), tmp_path / "map.png")

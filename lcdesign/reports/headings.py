@@ -24,9 +24,9 @@ _WORDS = {
             "verdict", "phases", "family", "shape", "similarity", "caveats", "reason", "part", "kind", "name", "source",
             "misses", "pick", "change", "made_from", "note", "mixture", "file", "sample", "height", "mode", "status",
             "onset", "end", "order", "temperature", "uncertainty", "dark_before", "dark_after", "seen_in", "runs",
-            "heating", "cooling", "hysteresis", "dopant", "handedness", "measurements", "blend", "row", "term", "warning", "caution",
+            "heating", "cooling", "hysteresis", "dopant", "handedness", "measurements", "blend", "row", "term",
             "coefficient", "sum_of_squares", "mean_square", "measured", "fitted", "left_out", "model", "folds", "kept",
-            "left_out_accuracy",
+            "left_out_accuracy", "warning", "caution",
         )
     },
 }  # fmt: skip

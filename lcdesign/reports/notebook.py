@@ -14,11 +14,12 @@ from lcdesign.errors import InputError
 from lcdesign.files.records import rows_of
 from lcdesign.reports import save
 from lcdesign.reports.pages import TEMPLATES, data_address
-from lcdesign.reports.scripts import MOLECULES, result_of
-from lcdesign.results import VERB, Result, origin_of
+from lcdesign.reports.scripts import result_of
+from lcdesign.results import MOLECULES, VERB, Result, origin_of
 
 _MOST_ROWS, _AT_EACH_END, _MOST_COLUMNS = 25, 5, 60
 _SIZE = (300, 100)
+_STRUCTURES = ("canonical_smiles", "smiles")
 
 
 @cache
@@ -30,7 +31,7 @@ def show_in(shell: Any) -> None:
 
 def _any_table(otherwise: Callable[[pd.DataFrame], str], table: pd.DataFrame) -> str:
     is_whole = bool(origin_of(table))
-    if VERB not in table.attrs or not (is_whole or {"canonical_smiles", "hex"}.intersection(table.columns)):
+    if VERB not in table.attrs or not (is_whole or {*_STRUCTURES, "hex"}.intersection(table.columns)):
         return otherwise(table)
     return _shown(table, result_of(table) if is_whole else None, table.attrs["notes"] if is_whole else [])
 
@@ -45,15 +46,15 @@ def _shown(table: pd.DataFrame, result: Result | None, notes: list[str]) -> str:
     part = pd.concat([table.head(_AT_EACH_END), table.tail(_AT_EACH_END)]) if is_cut else table
     cells = rows_of(part.iloc[:, :_MOST_COLUMNS])
     drawn = [None] * len(part)
-    if list(part.columns).count("canonical_smiles") == 1:
-        drawn = list(map(_structure, part["canonical_smiles"]))
+    if name := next((name for name in _STRUCTURES if list(part.columns).count(name) == 1), None):
+        drawn = list(map(_structure, part[name]))
     elif list(part.columns).count("hex") == 1:
         drawn = [text if re.fullmatch("#[0-9a-f]{6}", str(text)) else None for text in part["hex"]]
     return TEMPLATES.get_template("notebook.html").render(
         picture=result and _picture(result),
         notes=notes,
         columns=part.columns[:_MOST_COLUMNS],
-        rows=zip(part.index, drawn, cells),
+        rows=zip(part.index, drawn, cells, rows_of(part.filter(regex="^(reason|caveats)$"))),
         has_drawings=any(drawn),
         gap=_AT_EACH_END if is_cut else None,
         shape=table.shape,
@@ -61,11 +62,11 @@ def _shown(table: pd.DataFrame, result: Result | None, notes: list[str]) -> str:
 
 
 def _structure(smiles: Any) -> Any:
-    from lcdesign.molecules.standard import is_smiles
+    from lcdesign.molecules.standard import Molecule, standardise
     from lcdesign.reports.molecules.structures import drawing, laid_out
 
-    with suppress(InputError, AttributeError, ValueError):  # the user may have changed the cell
-        return data_address(drawing(laid_out(smiles), _SIZE, "png"), "png") if is_smiles(smiles) else None
+    if isinstance(molecule := standardise(smiles), Molecule):
+        return data_address(drawing(laid_out(molecule.smiles), _SIZE, "png"), "png")
     return None
 
 
