@@ -89,5 +89,8 @@ def test_each_verb_documents_its_parameters_with_an_example_that_runs(name, fold
 def test_links_lead_somewhere():
     for page in PAGES:
         prose = re.sub(r"`[^`\n]+`", "", page.read_text(encoding="utf-8"))
-        for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose):
-            assert (page.parent / target).exists(), (page.name, target)
+        for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose):
+            linked = page.parent / target if target else page
+            assert linked.exists(), (page.name, target)
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings], (page, anchor)

@@ -184,8 +184,8 @@ def test_a_measured_smectic_adds_a_fifth_to_the_next_member_s_chance():
 
 def test_each_known_weakness_is_flagged_in_its_own_row(public_data):
     flagged = {
-        "N#Cc1ccc(-c2ccc(OCCCCCCCOc3ccc(-c4ccc(C#N)c(F)c4)cc3)cc2)cc1": "lc: few dimers are known to fail",
-        "CCOc1ccc(-c2nnc(-c3ccc(OCC)cc3)o2)cc1": "bent rod in nine",
+        "N#Cc1ccc(-c2ccc(OCCCCCCCOc3ccc(-c4ccc(C#N)c(F)c4)cc3)cc2)cc1": "weak for dimers",
+        "CCOc1ccc(-c2nnc(-c3ccc(OCC)cc3)o2)cc1": "one in nine",
         "CC[C@H](C)[C@H](Cl)C(=O)Oc1ccc(-c2ccc(OCCCCCCC)cc2)cc1": "diastereomers",
         "9OCB": "clearing_c: the record does not fit its relatives",
     }

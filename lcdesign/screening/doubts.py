@@ -13,9 +13,9 @@ from lcdesign.screening.verdicts import LIKELY, UNLIKELY
 
 # Where the public data leave the verdict weaker than it promises; see the table of families in docs/accuracy.md.
 _WEAK_VERDICTS = {
-    "dimer": ((LIKELY, UNLIKELY), "few dimers are known to fail, and the chance does not pick them out"),
-    "disc": ((LIKELY, UNLIKELY), "few discs are known to fail, and the chance hardly picks them out"),
-    "bent rod": ((UNLIKELY,), "about one mesogenic bent rod in nine is called unlikely"),
+    "dimer": ((LIKELY, UNLIKELY), "the verdict is weak for dimers, as too few failures are on record"),
+    "disc": ((LIKELY, UNLIKELY), "the verdict is weak for discs, as too few failures are on record"),
+    "bent rod": ((UNLIKELY,), "of bent rods that work, one in nine gets this verdict"),
 }
 _FAR_DEVIATIONS, _FAR_C = 3.5, 15
 _AGAINST = 0.8
@@ -35,12 +35,13 @@ def _doubted(
     if not (model.featuriser.stabilities and model.verdict_rules.public and (lc := model.mesogen_target)):
         return  # these were found for models of the public data
     has_centres = np.array([one.smiles.count("@") > 1 and " " in one.identity for one in described.molecules])
-    yield has_centres & (prediction.families != "sterol"), "its diastereomers would get the same prediction"
+    is_sound = np.array([not why for why in prediction.objections])
+    yield has_centres & is_sound & (prediction.families != "sterol"), "its diastereomers would get the same prediction"
     for family, (verdicts, why) in _WEAK_VERDICTS.items():
-        yield (prediction.families == family) & np.isin(np.asarray(prediction.verdicts), verdicts), f"{lc}: {why}"
+        yield (prediction.families == family) & np.isin(np.asarray(prediction.verdicts), verdicts), why
     chance = prediction.estimates[lc]
     is_against = np.abs(found.values[LC.name].to_numpy() - chance.value) > _AGAINST
-    yield is_against & chance.in_domain, f"{lc}: the record goes against the model, so check its source"
+    yield is_against & chance.in_domain, "the recorded class goes against the model, so check its source"
     for name in sorted({MELTING.name, CLEARING.name}.intersection(model.numbers, found.values)):
         yield (
             _stands_apart(model, name, described, found),
