@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import INPUTS, cli
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import lcdesign
@@ -55,6 +55,7 @@ def test_simulated_cells():
 
 
 @given(st.floats(430, 760), st.floats(15, 60), st.sampled_from([0.2, 0.5, 2.0]), st.integers(0, 999))
+@example(430, 15, 2.0, 174)  # the blind end stops in the middle of a block
 def test_bands_survive_spikes_and_noisy_ends(centre, width, step, seed):
     rng, nm = np.random.default_rng(seed), np.arange(200, 1000, step)
     background = 5 + rng.normal(size=len(nm)) * np.where((nm < 330) | (nm > 900), 40, 0.4)
@@ -85,6 +86,23 @@ def test_two_bands_and_cells_that_are_not_finite():
     assert band_of(cells)[["wavelength_nm", "second_band_nm", "height"]].tolist() == pytest.approx(
         [480, 660, 30], abs=1
     )
+
+
+@pytest.mark.parametrize(("place", "depth"), [(550, 25), (550, 40), (542, 30)])
+@pytest.mark.parametrize("header", ["sample", "%T"])
+def test_a_defect_mode_does_not_split_its_band(header, place, depth):
+    band = 42 / (1 + np.exp((np.abs(NM - 550) - 35) / 3)) - depth * gaussian(place, 11)
+    row = band_of(
+        (90 - band if header == "%T" else 5 + band) + np.random.default_rng(0).normal(0, 0.5, len(NM)), header
+    )
+    assert row["wavelength_nm"] == pytest.approx(550, abs=1) and np.isnan(row["second_band_nm"])
+    assert row[["short_edge_nm", "long_edge_nm"]].tolist() == pytest.approx([515, 585], abs=6)
+
+
+@pytest.mark.parametrize(("second", "height"), [(570, 39), (545, 24)], ids=["wide gap", "unlike heights"])
+def test_two_bands_side_by_side_stay_two(second, height):
+    row = band_of(5 + 40 * (np.abs(NM - 500) < 18) + height * (np.abs(NM - second) < 18))
+    assert row[["wavelength_nm", "second_band_nm"]].tolist() == pytest.approx([500, second], abs=1)
 
 
 def test_a_slope_or_the_ultraviolet_edge_is_no_band():

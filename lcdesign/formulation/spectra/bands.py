@@ -16,6 +16,7 @@ _LEAST_LOSS, _MOST_LOSS = 0.035, 0.65  # of the light, for a notch
 _FLAT_FROM = 0.68  # the width at the top over that at half height; a Gaussian's is 0.5
 _LAMP_LINES_NM, _LINE_WIDTH = (405, 436, 546, 578, 611), 0.016  # of the mercury and europium in room lights
 _TOP = 0.84  # the centre is read at this share of the height, above most side fringes
+_NOTCH, _LIKE_HEIGHT = 0.5, 0.8  # a gap's width over the narrower half's, and the lower half's height over the higher's
 
 
 class Hump(NamedTuple):
@@ -97,12 +98,34 @@ def _humps(curve: Curve) -> list[Hump]:
     return [one for one in humps if not any(o.start <= one.crest <= o.stop and o.height > one.height for o in humps)]
 
 
+def _across_notch(curve: Curve, humps: list[Hump]) -> list[Hump]:
+    """A defect mode cuts a narrow notch into a band. The halves are as high as each other, and are one band."""
+    if not humps:
+        return humps
+    values, main = curve.values, max(humps, key=lambda one: one.height)
+    foot = values[main.crest] - main.height
+    # The lower half's own height is only that above the notch, so all are measured from the higher one's foot.
+    high = [one for one in humps if values[one.crest] - foot > _LIKE_HEIGHT * main.height]
+    if len(high) != 2:  # more are fringes
+        return humps
+    short, long = high
+    is_up = values >= foot + main.height / 2
+    gap = short.crest + np.flatnonzero(~is_up[short.crest : long.crest])
+    before, after = int(is_up[short.crest :: -1].argmin()), int(is_up[long.crest :].argmin())
+    start, stop = short.crest - before + 1 if before else 0, long.crest + after - 1 if after else len(values) - 1
+    if not len(gap) or gap[-1] - gap[0] + 1 > _NOTCH * min(gap[0] - start, stop - gap[-1]):
+        return humps
+    whole = Hump(main.crest, main.height, start, stop, short.is_cut or long.is_cut)
+    return sorted([whole, *(one for one in humps if not start <= one.crest <= stop)])
+
+
 class _Finder:
     def __init__(self, curve: Curve, least_height: float) -> None:
         """`least_height` is above zero where the light has passed through the sample."""
         self.curve, self.least_height = curve, least_height
         absorbs_below = _ABSORBS_BELOW_NM if least_height else (0, 0)
-        self.humps = [one for one in _humps(curve) if curve.nm[one.stop] >= absorbs_below[one.is_cut]]
+        humps = [one for one in _humps(curve) if curve.nm[one.stop] >= absorbs_below[one.is_cut]]
+        self.humps = _across_notch(curve, humps)
         # Fringes are evenly spaced in wavenumber.
         half_step = (curve.nm[1] - curve.nm[0]) / 2
         ends = [(1 / (curve.nm[one.start] - half_step), 1 / (curve.nm[one.stop] + half_step)) for one in self.humps]

@@ -11,6 +11,7 @@ _BLOCK = 12  # steps over which the noise is judged
 _MEDIAN_SECOND_DIFFERENCE = 0.6745 * 6**0.5  # of white noise with a standard deviation of 1
 _BLIND_OVER_FLOOR, _BLIND_OVER_SIGNAL = 5.0, 0.15
 _SPIKE = 3.5  # standard deviations
+_WILD = 20.0  # standard deviations, for a second difference
 _MOST_STEPS = 4000
 
 
@@ -72,6 +73,19 @@ def _seeing(noise: np.ndarray, levels: np.ndarray) -> tuple[int, int]:
     return (int(starts[0]), int(starts[-1]) + 2) if len(starts) else (0, len(noise))
 
 
+def _past_stragglers(bends: np.ndarray, noise: np.ndarray, first: int, last: int) -> tuple[int, int]:
+    """A blind end may reach a few steps into the next block, too few to show in its median."""
+
+    def is_wild(block: int, outer: slice) -> bool:
+        return bool(bends[block * _BLOCK :][:_BLOCK][outer].max() > _WILD * np.median(noise[first:last]))
+
+    if last - first < 4:
+        return first, last
+    starts_wild = first > 0 and is_wild(first, slice(_BLOCK // 2))
+    ends_wild = last < len(noise) and is_wild(last - 1, slice(_BLOCK // 2, None))
+    return first + starts_wild, last - ends_wild
+
+
 def usable_curve(nm: np.ndarray, values: np.ndarray) -> Curve:
     if not (np.diff(nm) > 0).all():
         order = np.argsort(nm, kind="stable")
@@ -82,8 +96,9 @@ def usable_curve(nm: np.ndarray, values: np.ndarray) -> Curve:
     step = grid[1] - grid[0]
     apart = 2 if step < 1.3 else 1  # instruments smooth over neighbouring pixels, which hides noise from the next one
     bends = np.abs(rough[: -2 * apart] - 2 * rough[apart:-apart] + rough[2 * apart :])
-    noise = _medians(np.concatenate([bends[:apart], bends, bends[-apart:]])) / _MEDIAN_SECOND_DIFFERENCE
-    first, last = _seeing(noise, _medians(rough))
+    bends = np.concatenate([bends[:apart], bends, bends[-apart:]])
+    noise = _medians(bends) / _MEDIAN_SECOND_DIFFERENCE
+    first, last = _past_stragglers(bends, noise, *_seeing(noise, _medians(rough)))
     # Noise changes slowly, so a block's two neighbours steady its estimate.
     noise = np.convolve(noise[first:last].take(np.arange(-1, last - first + 1), mode="clip"), [0.3, 0.4, 0.3], "valid")
     kept = slice(first * _BLOCK, None if last == len(grid) // _BLOCK else last * _BLOCK)
