@@ -303,6 +303,31 @@ def test_a_change_of_objective_is_named_and_not_counted(tmp_path, pictures, scri
     assert list(events["kind"]) == ["objective", "clearing"] and events["temperature"][1] == len(script) - 0.5
 
 
+def with_disc(pixels, radius, rim=0):
+    down, across = np.indices(pixels.shape[:2])
+    distance = np.hypot(down - 0.5 * len(pixels), across - 0.4 * len(pixels))[..., None] - radius * len(pixels)
+    return np.where(distance < -rim, 5, np.where(distance < 0, 200, pixels)).astype(np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("disturbed", "named"),
+    [
+        (lambda pixels, celsius: magnified(pixels, 2) if celsius >= 37 else pixels, ["objective"]),
+        (lambda pixels, celsius: with_disc(pixels, 0.28) if celsius >= 37 else pixels, ["dark patch"]),
+        (lambda pixels, celsius: (0.7 * pixels).astype(np.uint8) if celsius >= 37 else pixels, ["exposure"]),
+        (lambda pixels, celsius: with_disc(pixels, 0.1 + 0.012 * (celsius - 27), rim=2), []),
+    ],
+    ids=["objective", "bubble", "lamp", "growing bubble"],
+)
+def test_a_disturbance_does_not_hide_the_start_of_a_flicker(tmp_path, disturbed, named):
+    for path in (RUNS / "run1").glob("*.jpg"):
+        pixels = disturbed(np.asarray(Image.open(path).convert("RGB")), float(path.stem[:-1]))
+        Image.fromarray(pixels).save(tmp_path / f"{path.stem}.png")
+    events = lcdesign.texture_transitions(tmp_path, table="events")
+    assert list(events["kind"]) == ["texture", *named, "clearing"]
+    assert list(events["temperature"]) == [33.5, *[36.5] * len(named), 40.5]
+
+
 @pytest.mark.parametrize(
     ("script", "rows"),
     [

@@ -15,7 +15,7 @@ from lcdesign.textures.runs.temperatures import Run
 from lcdesign.textures.transitions import causes, cautions
 from lcdesign.textures.transitions.events import DARKNESS, Event
 
-CLEARING, DARK_PHASE, DARK_PATCH = "clearing", "dark phase", "dark patch"
+CLEARING, DARK_PHASE, DARK_PATCH = "clearing", "dark phase", causes.PATCH
 COLUMNS = (
     "run", "direction", "temperature", "uncertainty", "width", "sharpness", "strength", "vote_temperature",
     "before", "after", "onset", "end", "kind", "order", "dark_before", "dark_after", "title", "note", "warning",

@@ -8,10 +8,11 @@ from lcdesign.textures.transitions.reel import Reel
 
 TEXTURE, EXPOSURE, FOCUS, STAGE, COMPRESSION = "texture", "exposure", "focus", "stage", "compression"
 COLOUR, COLOUR_DRIFT, MOVEMENT = "colour jump", "colour drift", "movement"
-EDGE, OBJECTIVE = "edge of the run", "objective"
+EDGE, OBJECTIVE, PATCH = "edge of the run", "objective", "dark patch"
 IN_WORDS = {
     EDGE: "the picture changes too near the end of the run to tell why; film a wider range",
     EXPOSURE: "the exposure or the lamp changed",
+    PATCH: "a dark patch came or went while the rest stayed as bright: a bubble, or dirt",
     FOCUS: "the focus changed",
     STAGE: "the stage moved",
     OBJECTIVE: "the magnification changed",
@@ -25,6 +26,8 @@ _CHANGED_TILE, _LEAST_AREA = 0.25, 0.08
 CLEAR, _PLAIN = 1.25, 1.8  # contrasts of a step
 _STEADY = 5.0  # standard errors, over the tiles that changed
 _FLICKER = 4.0  # times as much on one side
+LEAST_SIDE = 3  # frames, to tell a flicker from a flow
+LEAST_PATCH = 0.06  # of the field
 
 
 class Evidence(NamedTuple):
@@ -64,18 +67,34 @@ def flicker_changes(reel: Reel, first: int, last: int, stretch: range) -> bool:
     """A nematic's director flickers, and a smectic's layers stop that. Unlike a flow, it leads nowhere."""
 
     def mismatches(frames: range, lag: int) -> list[float]:
-        return sorted(reel.likeness(*pair, refocuses=False).mismatch for pair in zip(frames, frames[lag:]))
+        return sorted(reel.likeness(*pair, refocuses=False).typical for pair in zip(frames, frames[lag:]))
 
     sides = range(stretch.start, first + 1)[-6:], range(last, stretch.stop)[:6]
-    if min(map(len, sides)) < 4:
+    if min(map(len, sides)) < LEAST_SIDE:
         return False
     (calm, _), (restless, frames) = sorted(((mismatches(side, 1), side) for side in sides), key=lambda pair: pair[0][1])
-    is_aimless = np.median(mismatches(frames, 3)) < min(1.4 * np.median(restless), 0.7)
+    lag = min(3, len(frames) - 1)
+    is_aimless = np.median(mismatches(frames, lag)) < min((1 + 0.2 * (lag - 1)) * np.median(restless), 0.7)
     return bool(restless[0] > _FLICKER * (np.median(calm) + 0.01) and is_aimless)
 
 
+def _is_patch(reel: Reel, first: int, last: int) -> bool:
+    """A lamp dims the whole field. A bubble lowers the mean as much, but leaves what is still lit as bright."""
+    before, after = (reel.picture(frame).view for frame in (first, last))
+    if before.shape != after.shape or abs(reel.dark[last] - reel.dark[first]) < LEAST_PATCH:
+        return False
+    is_lit = ~(reel.dark_area(first) | reel.dark_area(last))
+    if not is_lit.any():
+        return False
+    outside, whole = (abs(np.log(after[own].mean() / before[own].mean())) for own in (is_lit, ...))
+    return bool(outside < whole / 3)
+
+
 def cause(reel: Reel, first: int, last: int, stretch: range, contrast: float) -> str:
-    """`contrast` is that of the step in the texture's measures: 0 if only the light or the picture stepped."""
+    """`contrast` is that of the step in the texture's measures: 0 if only the light or the picture stepped.
+
+    `stretch` holds no other clear step, which would pass for the sample's own restlessness.
+    """
     views = [evidence(reel, first, last, stretch, which) for which in range(reel.view_count)]
     change = np.diff(reel.log_colours()[[first, last]], axis=0)[0]
     least_area = _LEAST_AREA if contrast > _PLAIN else 0.3 if contrast > CLEAR else 1.1
@@ -83,15 +102,17 @@ def cause(reel: Reel, first: int, last: int, stretch: range, contrast: float) ->
         least_area = max(least_area, 0.6)
     if any(view.area >= least_area and view.steadiness >= _STEADY for view in views):
         return TEXTURE
-    if views[0].shift > 0.015:
+    # A shift of one pixel is often found by chance between pictures that share so little.
+    if views[0].shift > max(0.015, 1.01 / reel.picture(first).view.shape[1]):
         return STAGE
     if any(view.blur for view in views) and abs(change.mean()) < 0.2:
         return FOCUS
     if np.ptp(change) > 0.2 + 0.6 * abs(change.mean()):
         return COLOUR
     if abs(change.mean()) > 0.1:
-        return EXPOSURE
-    if contrast and flicker_changes(reel, first, last, stretch):
+        return PATCH if _is_patch(reel, first, last) else EXPOSURE
+    # A growing bubble can drown the step in the texture's measures, but not a new picture in most of the field.
+    if (contrast or views[0].area > 0.5) and flicker_changes(reel, first, last, stretch):
         return TEXTURE
     return MOVEMENT if views[0].area >= _LEAST_AREA else COMPRESSION
 

@@ -18,7 +18,6 @@ IN_WORDS = {
     AUTO_EXPOSURE: "the dark field turns grey, which was taken for automatic exposure; lock the exposure",
 }
 _STAYS_LIT = 0.2  # of what was lit; less is dust, or a spacer
-_LEAST_PATCH = 0.06  # of the field
 _UNCHANGED, _UNRELATED = 0.3, 0.75  # mismatches
 _NEAR = 3  # frames; further apart, two changes get a row each
 _LEAST_STALL = 5  # frames
@@ -48,7 +47,7 @@ def _is_partial(reel: Reel, event: Event, free: range) -> bool:
     lighter, darker = sorted((event.first, event.last), key=lambda frame: reel.dark[frame])
     if event.cause == causes.TEXTURE:
         tiles = reel.likeness(event.first, event.last).tiles
-        return bool(reel.dark[darker] - reel.dark[lighter] > _LEAST_PATCH and (tiles < _UNCHANGED).mean() > 0.5)
+        return bool(reel.dark[darker] - reel.dark[lighter] > causes.LEAST_PATCH and (tiles < _UNCHANGED).mean() > 0.5)
     if darker in (0, len(reel) - 1):
         return False  # the run ended first, which its row says
     beyond = range(darker, free.stop) if darker == event.last else range(free.start, darker + 1)
@@ -63,7 +62,7 @@ def _has_third_picture(reel: Reel, event: Event, free: range) -> bool:
         sides = [min(sides, key=lambda side: reel.dark[side[0]])]
     if any(near == far or reel.likeness(near, far, refocuses=False).mismatch > _UNCHANGED for near, far in sides):
         return False
-    most_dark = max(reel.dark[near] for near, _ in sides) + 2 * _LEAST_PATCH
+    most_dark = max(reel.dark[near] for near, _ in sides) + 2 * causes.LEAST_PATCH
     for frame in range(before + 1, after):
         if reel.dark[frame] < most_dark and min(abs(frame - near) for near, _ in sides) <= _NEAR + 1:
             shared = sum(1 - reel.likeness(near, frame).mismatch for near, _ in sides)

@@ -8,7 +8,7 @@ import numpy as np
 
 from lcdesign.textures.light import ALL_DARK
 from lcdesign.textures.transitions import causes
-from lcdesign.textures.transitions.candidates import candidates
+from lcdesign.textures.transitions.candidates import Candidate, candidates
 from lcdesign.textures.transitions.reel import Reel
 from lcdesign.textures.transitions.sweeps import passing, progress, steadied, sweeps
 
@@ -180,16 +180,25 @@ def _only_dims(reel: Reel, first: int, last: int) -> bool:
     return bool(dim > _DIMMEST * bright and reel.likeness(first, last).mismatch < most)
 
 
+def _undisturbed(stretch: range, first: int, last: int, found: Sequence[Candidate]) -> range:
+    """The frames around a step, up to the next clear one on either side that leaves enough to judge by."""
+    clear, room = [one for one in found if one.contrast > causes.CLEAR], causes.LEAST_SIDE - 1
+    start = max((one.last for one in clear if one.last <= first - room), default=stretch[0])
+    stop = min((one.first for one in clear if one.first >= last + room), default=stretch[-1])
+    return range(start, stop + 1)
+
+
 def _within(reel: Reel, stretch: range) -> list[Event]:
-    events = []
-    for first, last, contrast, is_of_texture, is_burst in candidates(reel, stretch):
-        cause = causes.cause(reel, first, last, stretch, contrast if is_of_texture else 0.0)
+    events, found = [], candidates(reel, stretch)
+    for first, last, contrast, is_of_texture, is_burst in found:
+        around = _undisturbed(stretch, first, last, found)
+        cause = causes.cause(reel, first, last, around, contrast if is_of_texture else 0.0)
         is_of_light = cause in (causes.EXPOSURE, causes.COLOUR)
         event = _located(cause, reel.log_colours() if is_of_light else reel.patterns, first, last)
         if cause == causes.TEXTURE:
-            event = _by_area(reel, event, first, last) if is_burst else event
+            event = _by_area(reel, event, first, last) if is_burst else _at_jump(reel, event)
             middle = min(max(round(event.position), event.first + 1), event.last - 1)
-            events.append(replace(event, order=causes.order_of_texture(reel, event.first, middle, event.last, stretch)))
+            events.append(replace(event, order=causes.order_of_texture(reel, event.first, middle, event.last, around)))
             continue
         # Anything slow is a drift, and nuclei that grow in the dark are no movement.
         is_sudden = last - first <= max(3, len(reel) // 30)
@@ -202,6 +211,17 @@ def _within(reel: Reel, stretch: range) -> list[Event]:
         ):
             events.append(event)
     return events
+
+
+def _at_jump(reel: Reel, event: Event) -> Event:
+    """If most of the picture is replaced in one step, that is the place. A bubble's rim sways the patterns too."""
+    if not 1 < event.last - event.first <= _brief(reel):
+        return event
+    moves = [reel.likeness(*pair, refocuses=False).typical for pair in pairwise(range(event.first, event.last + 1))]
+    if max(moves) < 0.5 + sorted(moves)[-2]:
+        return event
+    first = event.first + int(np.argmax(moves))
+    return _located(event.cause, reel.patterns, first, first + 1)
 
 
 def _by_area(reel: Reel, event: Event, first: int, last: int) -> Event:

@@ -59,6 +59,11 @@ class Likeness(NamedTuple):
     def mismatch(self) -> float:
         return float(np.nanmean(self.tiles)) if not np.isnan(self.tiles).all() else 0.0
 
+    @property
+    def typical(self) -> float:
+        """The mismatch of most of the field, which the rim of a growing bubble does not raise."""
+        return float(np.nanmedian(self.tiles)) if not np.isnan(self.tiles).all() else 0.0
+
 
 def _shift(first: Picture, second: Picture) -> tuple[int, int]:
     """By phase correlation, half whitened."""

@@ -26,7 +26,8 @@ class Reel:
         self.brightest -= black
         self.top = max(self.brightest.max(), looks[0].least_top, 1e-12)
         self.view_count = min(len(page.shapes) for page in pages)
-        self.dark = np.array([light.dark_area(album.view(page) - black, self.top).mean() for page in pages])
+        self.dark_area = lambda frame: light.dark_area(album.view(pages[frame]) - black, self.top)
+        self.dark = np.array([self.dark_area(frame).mean() for frame in range(len(pages))])
         self.lifted: list[int] = []  # the frames from which automatic exposure has been undone in `dark`
         self._view = lambda frame: album.view(pages[frame])
         self.picture = lru_cache(maxsize=16)(lambda frame, which=0: Picture(album.view(pages[frame], which)))
