@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
@@ -54,11 +54,14 @@ def complete_database(*quantities: Quantity) -> Database:
     return load_database([source.DATASET.name for source in all_sources()], quantities)
 
 
-@cache
 def _read(source: Source, with_presumed: bool) -> tuple[list[Measurement], Counter[str]]:
     """A source with many presumed negatives has a quicker `measured_only`."""
+    return _tallied(source.measurements if with_presumed else getattr(source, "measured_only", source.measurements))
+
+
+@cache
+def _tallied(read: Callable[[Counter[str]], Iterator[Measurement]]) -> tuple[list[Measurement], Counter[str]]:
     counts: Counter[str] = Counter()
-    read = source.measurements if with_presumed else getattr(source, "measured_only", source.measurements)
     return list(read(counts)), counts
 
 
