@@ -14,6 +14,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ["NUMBA_DISABLE_JIT"] = "1"  # compiling UMAP takes a minute, and the tests' maps are tiny
+# Idle threads would otherwise spin, in each of hundreds of processes, on a core that another test needs.
+os.environ |= {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "passive"}
 
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "inputs"

@@ -39,8 +39,8 @@ def test_a_kernel_draws_structures_swatches_and_plots(open_page, tmp_path):
     plotted = [name for name in CELLS if page.locator(f"#{name} > div > img").count()]
     assert plotted == ["series", "explain", "transitions", "model"]
     assert MARKUP in page.inner_text("#screen") and "could not be used" in page.inner_text("#screen")
-    swatches = page.locator("#colour td div[style*=background]").evaluate_all("all => all.map(one => one.style.background)")
-    assert swatches == ["rgb(0, 243, 0)"]
+    swatches = page.locator("#colour td div[style*=background]")
+    assert swatches.evaluate_all("all => all.map(one => one.style.background)") == ["rgb(0, 243, 0)"]
 
 
 def test_a_result_stays_a_plain_table():
