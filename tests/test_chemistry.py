@@ -27,6 +27,7 @@ from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.training import fitting, phase_fitting, priors, rule_fitting
 from lcdesign.screening.training.default_method import fit_number
 from lcdesign.screening.training.labelled import PUBLIC, Labelled, with_textbook
+from lcdesign.screening.training.refit import default_rows, fit_default
 from lcdesign.screening.training.rows import Rows, phase_rows
 from lcdesign.screening.training.train import Method
 
@@ -156,10 +157,12 @@ def test_a_floor_on_accuracy_with_whole_papers_held_out(public_data):
 
 @cache
 def held_out_model():
-    """Without any series that the trends are tested on."""
+    """Without any series that the trends are tested on. The fit takes a minute."""
     others = [CB5, *LATERALS, ANILIDE.format(""), ANILIDE.format("(C)"), CHOLESTERYL.format("@")]
     unseen = {series_key(require_molecule(s.format("CCCC"))) for s in (*DIMERS, *RODS, RM734, *others)}
-    return fitted_without(np.array([series_key(molecule) in unseen for molecule in public_rows()[0].molecules]))
+    rows = default_rows()
+    kept = [row for row, molecule in enumerate(rows.molecules) if series_key(molecule) not in unseen]
+    return fit_default(rows.take(kept), Workers(1))
 
 
 @pytest.mark.xfail(strict=True, reason="its p_smectic is 0.43")

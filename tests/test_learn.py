@@ -92,17 +92,29 @@ def test_the_genetic_pipeline_scores_at_chance_on_shuffled_labels():
     assert 0.35 < class_scores(labels, out_of_fold(on_unseen, grouped_splits(groups, 3)) > 0.5)["accuracy"] < 0.65
 
 
-def test_kohonen_grid_and_quantisation():
-    assert (np.isclose(grid_distances(6, True), 1).sum(axis=1) == 6).all()
+def two_maps():
+    """The quantisation and topographic errors of ours, then of MiniSom's."""
     # A map trades its fit against its order, so MiniSom must end on our last radius: a third of its sigma.
     theirs = MiniSom(6, 6, 6, sigma=1.2, topology="hexagonal", random_seed=0)
     theirs.pca_weights_init(X)
     theirs.train(X, 30, use_epochs=True, random_order=True)
     apart = squared_distances(X, train_map(X, 6, 6, 30, toroidal=False))
-    assert np.sqrt(apart.min(axis=1)).mean() == pytest.approx(theirs.quantization_error(X), rel=0.1)
     best, second = apart.argsort(axis=1)[:, :2].T
-    twisted = (grid_distances(6, False)[best, second] > 1.1).mean()
-    assert twisted == pytest.approx(theirs.topographic_error(X), abs=0.05)  # a share of 150 rows scatters by 0.03
+    ours = np.sqrt(apart.min(axis=1)).mean(), (grid_distances(6, False)[best, second] > 1.1).mean()
+    return ours, (theirs.quantization_error(X), theirs.topographic_error(X))
+
+
+def test_kohonen_grid_and_quantisation():
+    assert (np.isclose(grid_distances(6, True), 1).sum(axis=1) == 6).all()
+    ours, theirs = two_maps()
+    assert ours[0] == pytest.approx(theirs[0], rel=0.1)
+    assert ours[1] == pytest.approx(theirs[1], abs=0.05)  # a share of 150 rows scatters by 0.03
+
+
+@pytest.mark.xfail(strict=True, reason="its topographic error is 0.23, and MiniSom's 0.19")
+def test_a_kohonen_map_is_as_well_ordered_as_minisoms():
+    ours, theirs = two_maps()
+    assert ours[1] <= theirs[1]
 
 
 def test_gaussian_process_equals_scikit_learn():

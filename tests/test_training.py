@@ -1,7 +1,9 @@
 import pickle
+import tempfile
 import zipfile
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ import lcdesign
 from lcdesign import InputError, Workers, reports
 from lcdesign.files.tables import Reading
 from lcdesign.measurements.public import load_database
+from lcdesign.screening.model import MoleculeModel
 from lcdesign.screening.training import comparison, labels
 from lcdesign.screening.training.labelled import with_database
 
@@ -129,15 +132,30 @@ def test_damaged_checkpoints_are_computed_again_and_none_is_a_pickle(compounds, 
     assert all(zipfile.ZipFile(path).testzip() is None for path in tmp_path.iterdir())
 
 
-def test_a_few_compounds_join_the_database_without_validating_it_again(public_data, tmp_path):
+@cache
+def beside_the_database():
+    """A model with every other simulated compound added; and on the rest, its error and the shipped model's."""
     table = pd.read_csv(DATA / "simulated-compounds.csv")
     own, unseen = table.iloc[::2], lcdesign.check_data(table.iloc[1::2]).dropna(subset="clearing_c")
     own = pd.concat([own, pd.DataFrame({"smiles": [BENT8], "phases": ["Cr 100 B2 150 B1 160 I"]})])
-    notes = " ".join(lcdesign.train(own, "phases", tmp_path / "m.lcd", add_database=True).summary().notes)
+    with tempfile.TemporaryDirectory() as folder:
+        lcdesign.train(own, "phases", path := Path(folder, "m.lcd"), add_database=True)
+        model = MoleculeModel.load(path)
+    found = (lcdesign.screen(unseen["canonical_smiles"], one)["clearing_c"] for one in (model, "default"))
+    return model, [(values - unseen["clearing_c"]).abs().mean() for values in found]
+
+
+@pytest.mark.xfail(strict=True, reason="it falls from 10.8 to 6.3, and a full validation gives about the same")
+def test_added_compounds_halve_the_error_of_their_homologues(public_data):
+    ours, shipped = beside_the_database()[1]
+    assert ours < shipped / 2
+
+
+def test_a_few_compounds_join_the_database_without_validating_it_again(public_data):
+    model, errors = beside_the_database()
+    notes = " ".join(model.summary().notes)
     assert notes.count("Skipped") == 1 and "has_B1" in notes and "are the shipped model's" in notes
-    ours, shipped = (lcdesign.screen(unseen["canonical_smiles"], model) for model in (tmp_path / "m.lcd", "default"))
-    errors = [(rows["clearing_c"] - unseen["clearing_c"]).abs().mean() for rows in (ours, shipped)]
-    assert errors[0] < 7 < 10 < errors[1]  # fitting and validating everything again gives 6.2
-    ours, shipped = (lcdesign.screen(["5CB", "CB7CB", "PCH5"], model) for model in (tmp_path / "m.lcd", "default"))
+    assert errors[0] < 7 and errors[1] > 10
+    ours, shipped = (lcdesign.screen(["5CB", "CB7CB", "PCH5"], one) for one in (model, "default"))
     for name, within in (("p_lc", 0.1), ("clearing_c", 5), ("melting_c_hi", 8), ("p_smectic", 0.1)):
         assert list(ours[name]) == pytest.approx(list(shipped[name]), abs=within)
